@@ -1,0 +1,92 @@
+"""The study as the rest of the project sees it, whichever files it came from."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from typing import Literal
+
+import pandas as pd
+
+from features.passages import Passage
+
+LEVELS = ("A1", "A2", "B1", "B2", "C1", "C2")
+
+
+@dataclass(frozen=True)
+class Study:
+    """Passages and scored answers. All ids are text.
+
+    Attributes:
+        name: what the book calls the study.
+        kind: ``sample`` (simulated people), ``public`` or ``own``.
+        passages: each passage by its id, in the file's order.
+        passage_info: indexed by ``passage_id``, with ``source_id`` (the passage's own id by
+            default), ``cefr`` (``"B1"``, ``"B1/B2"`` or ``""``) and ``gapping`` (``"standard"``
+            or how the gaps were manipulated).
+        answers: a row for each gap given to a person: ``person_id``, ``passage_id``, ``gap``
+            (from 1), ``answer`` (as typed; missing if only marks were given), ``correct`` (bool).
+        people: indexed by ``person_id``, with ``ability`` (an outside score or NaN), ``cefr``,
+            ``group``, ``retest_id`` (``""`` if unknown) and ``date`` (NaT if unknown).
+        ratings: teachers' guesses, if any: ``rater_id``, ``passage_id``, ``gap``, ``class``.
+        notes: how the files were understood, one sentence each.
+    """
+
+    name: str
+    kind: Literal["sample", "public", "own"]
+    passages: Mapping[str, Passage]
+    passage_info: pd.DataFrame
+    answers: pd.DataFrame
+    people: pd.DataFrame
+    ratings: pd.DataFrame | None = None
+    notes: tuple[str, ...] = field(default=())
+
+    @property
+    def people_note(self) -> str:
+        """The sentence that every table and figure carries: are its people real?"""
+        people = "Simulated" if self.kind == "sample" else "Real"
+        return f"{people} people: {self.name}."
+
+    def scores(self) -> pd.DataFrame:
+        """Return ``person_id, passage_id, correct, gaps`` for each passage that a person took."""
+        taken = self.answers.groupby(["person_id", "passage_id"], sort=False, observed=True)
+        return taken["correct"].agg(correct="sum", gaps="size").reset_index()
+
+    def gap_errors(self) -> pd.DataFrame:
+        """Return ``passage_id, gap, word, people, error_rate`` for each gap that was given."""
+        given = self.answers.groupby(["passage_id", "gap"], observed=True)["correct"]
+        table = given.agg(people="size", error_rate="mean").reset_index()
+        places = zip(table["passage_id"], table["gap"], strict=True)
+        table.insert(2, "word", [self.passages[id_].gaps[gap - 1].word for id_, gap in places])
+        return table.assign(error_rate=1 - table["error_rate"])
+
+
+def mark_answers(answers: pd.DataFrame, passages: Mapping[str, Passage]) -> pd.Series:
+    """Score the ``answer`` column against the passages' keys, each distinct answer once."""
+    columns = ["passage_id", "gap", "answer"]
+    distinct = answers[columns].drop_duplicates()
+    distinct["correct"] = [
+        passages[passage_id].gaps[gap - 1].accepts(answer)
+        for passage_id, gap, answer in distinct.itertuples(index=False)
+    ]
+    marks = answers[columns].merge(distinct, on=columns, how="left")["correct"]
+    return marks.astype(bool).set_axis(answers.index)
+
+
+def describe_passages(ids: list[str], known: pd.DataFrame | None = None) -> pd.DataFrame:
+    """Build `Study.passage_info` from whichever of its columns are known, indexed by id."""
+    index = pd.Index(ids, name="passage_id")
+    defaults = pd.DataFrame({"source_id": ids, "cefr": "", "gapping": "standard"}, index=index)
+    return _completed(defaults, known)
+
+
+def describe_people(ids: list[str], known: pd.DataFrame | None = None) -> pd.DataFrame:
+    """Build `Study.people` from whichever of its columns are known, indexed by id."""
+    unknown = {"ability": float("nan"), "cefr": "", "group": "", "retest_id": "", "date": pd.NaT}
+    return _completed(pd.DataFrame(unknown, index=pd.Index(ids, name="person_id")), known)
+
+
+def _completed(defaults: pd.DataFrame, known: pd.DataFrame | None) -> pd.DataFrame:
+    if known is not None:
+        for column in defaults.columns.intersection(known.columns):
+            values = known[column].reindex(defaults.index)
+            defaults[column] = values.where(values.notna() & values.ne(""), defaults[column])
+    return defaults

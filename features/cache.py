@@ -1,0 +1,87 @@
+"""Results that are slow to compute, kept on disk under a hash of what they came from."""
+
+import hashlib
+import os
+import sqlite3
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from contextlib import closing, contextmanager
+from pathlib import Path
+
+import platformdirs
+
+_SAVE_EVERY = 64  # so that an interrupted run loses little
+
+
+def cache_dir() -> Path:
+    """Return the user's cache folder, or the one that ``CTESTLAB_CACHE`` names."""
+    folder = Path(os.environ.get("CTESTLAB_CACHE") or platformdirs.user_cache_dir("ctestlab"))
+    folder.mkdir(parents=True, exist_ok=True)
+    return folder
+
+
+def cached(
+    store: str,
+    recipe: str,
+    texts: Sequence[str],
+    compute: Callable[[list[str]], Iterable[bytes]],
+) -> list[bytes]:
+    """Return one value a text, computing only those that the cache lacks.
+
+    ``store`` names the cache file, and ``recipe`` everything but the text that a value depends
+    on. ``compute`` gets the missing texts, shortest first, and yields their values in order.
+    """
+    path = cache_dir() / f"{store}.sqlite"
+    keys = {text: _digest(recipe.encode(), text.encode()) for text in texts}
+    values = _read(path, keys)
+    missing = sorted(keys.keys() - values.keys(), key=lambda text: (len(text), text))
+    if missing:
+        unsaved: dict[bytes, bytes] = {}
+        for text, value in zip(missing, compute(missing), strict=True):
+            values[text] = unsaved[keys[text]] = value
+            if len(unsaved) == _SAVE_EVERY or text == missing[-1]:
+                _write(path, unsaved)
+                unsaved = {}
+    return [values[text] for text in texts]
+
+
+def _digest(first: bytes, second: bytes) -> bytes:
+    return hashlib.sha256(first + b"\0" + second).digest()
+
+
+def _read(path: Path, keys: dict[str, bytes]) -> dict[str, bytes]:
+    values = {}
+    with _database(path) as database:
+        for text, key in keys.items():
+            query = "SELECT CAST(value AS BLOB), CAST(digest AS BLOB) FROM entry WHERE key = ?"
+            row = database.execute(query, (key,)).fetchone()
+            if row and row[1] == _digest(key, row[0] or b""):
+                values[text] = row[0]
+    return values
+
+
+def _write(path: Path, values: dict[bytes, bytes]) -> None:
+    with _database(path) as database:
+        database.executemany(
+            "INSERT OR REPLACE INTO entry VALUES (?, ?, ?)",
+            [(key, value, _digest(key, value)) for key, value in values.items()],
+        )
+
+
+@contextmanager
+def _database(path: Path) -> Iterator[sqlite3.Connection]:
+    """Open a transaction. A damaged file is deleted, which only costs time."""
+    try:
+        _create(path)
+    except sqlite3.DatabaseError:
+        path.unlink(missing_ok=True)
+        _create(path)
+    try:
+        with closing(sqlite3.connect(path, timeout=60)) as database, database:
+            yield database
+    except sqlite3.DatabaseError:
+        path.unlink(missing_ok=True)
+
+
+def _create(path: Path) -> None:
+    with closing(sqlite3.connect(path, timeout=60)) as database, database:
+        database.execute("CREATE TABLE IF NOT EXISTS entry (key BLOB PRIMARY KEY, value, digest)")
