@@ -1,0 +1,238 @@
+"""Fit the model, choosing its penalties from the training data by their marginal likelihood."""
+
+import warnings
+from dataclasses import dataclass, replace
+from typing import Literal
+
+import numpy as np
+import torch
+from torch import Tensor
+
+from lltm.curvature import Curvature
+from lltm.data import LEVEL_COUNT, Labels, Responses
+from lltm.objective import Answers, Objective, Parameters, cutpoints
+from lltm.results import Fit, Items
+from lltm.solver import ConvergenceWarning, minimise
+
+FLAT = 100.0  # a prior standard deviation that is as good as no penalty
+_ROUNDS = 60
+_SETTLED = 0.01  # relative change of every chosen quantity in one round
+
+
+@dataclass(frozen=True)
+class Settings:
+    """The model's form. What is None is chosen from the training data.
+
+    Attributes:
+        discrimination: predicted from the ``"text"``, one ``"common"`` value, or ``"one"``.
+        weight_sd: prior SD of the weight of a standardised feature.
+        residual_sd: SD of a difficulty around its prediction; 0 gives the plain LLTM.
+        discrimination_sd: SD of a log discrimination around its prediction.
+        dispersion: 1 treats a passage's gaps as independent and equally hard.
+        level_slope: ``"own"`` lets the levels have a slope; ``"one"`` is the paper's form.
+        ratio: 8 weighs the mean losses of labels and answers as the paper's 1v8. None adds
+            their log-likelihoods, so that each kind of evidence counts by its amount.
+        ability_sd: without outside scores, abilities are normal with mean 0 and this SD,
+            which fixes the scale.
+        steps: the most steps that the solver takes at a time.
+    """
+
+    discrimination: Literal["text", "common", "one"] = "text"
+    weight_sd: float | None = None
+    residual_sd: float | None = None
+    discrimination_sd: float | None = None
+    dispersion: float | None = None
+    level_slope: Literal["own", "one"] = "own"
+    ratio: float | None = None
+    ability_sd: float = 1.0
+    steps: int = 300
+
+    def __post_init__(self) -> None:
+        if self.discrimination not in ("text", "common", "one"):
+            raise ValueError("discrimination must be 'text', 'common' or 'one'.")
+        if self.level_slope not in ("own", "one"):
+            raise ValueError("level_slope must be 'own' or 'one'.")
+
+
+def fit(
+    features: np.ndarray | None = None,
+    responses: Responses | None = None,
+    labels: Labels | None = None,
+    settings: Settings | None = None,
+    *,
+    groups: np.ndarray | None = None,
+    free: np.ndarray | None = None,
+) -> Fit:
+    """Fit to answers (the test-taker objective), labels (the CEFR objective) or both (joint).
+
+    Args:
+        features: of the items that ``responses`` counts, shape (items, features). Without
+            features, this is a 2PL model whose items are shrunk toward their mean.
+        groups: a number for each feature, shape (features,); each group gets its own penalty.
+        free: marks items whose difficulty owes nothing to the prediction, shape (items,).
+
+    The result is the same on every run. A `ConvergenceWarning` says if it has not converged.
+    """
+    settings = settings or Settings()
+    features, labels = _checked(features, responses, labels)
+    seen = features[np.unique(responses.item)] if responses else features[:0]
+    standardiser = _standardiser(np.vstack([seen, labels.features]))
+    weight = 1.0
+    if responses and settings.ratio and len(labels.levels):
+        weight = responses.total.sum() / (settings.ratio * len(labels.levels))
+    prior_sd, pools = _prior(settings, features, responses, labels, groups, free)
+    objective = Objective(
+        features=_design(features, standardiser),
+        answers=Answers(responses, len(features), settings.ability_sd) if responses else None,
+        label_features=_design(labels.features, standardiser),
+        level_counts=torch.tensor(weight * labels.shares()),
+        prior_sd=prior_sd,
+        dispersion=settings.dispersion or 1.0,
+    )
+    learn_dispersion = bool(responses and not settings.dispersion and responses.total.max() > 1)
+    point, settled = torch.zeros_like(prior_sd.flat()), not (pools or learn_dispersion)
+    first_guess = prior_sd.flat()
+    for _ in range(0 if settled else _ROUNDS):
+        point, curvature, _ = minimise(objective, point, 0.1, settings.steps)
+        before = objective
+        objective = _retuned(objective, point, curvature, pools, first_guess, learn_dispersion)
+        growth = (objective.prior_sd.flat() / before.prior_sd.flat()).nan_to_num(1.0)
+        point = point / growth
+        change = max((growth - 1).abs().max(), abs(objective.dispersion / before.dispersion - 1))
+        if settled := bool(change < _SETTLED):
+            break
+    point, _, converged = minimise(objective, point, 1e-7, settings.steps)
+    if not (converged and settled):
+        warnings.warn(
+            "The fit has not converged. Allow more steps, or fix the penalties in its settings.",
+            ConvergenceWarning,
+            stacklevel=2,
+        )
+    return _result(objective, point, standardiser, converged and settled)
+
+
+def _checked(
+    features: np.ndarray | None, responses: Responses | None, labels: Labels | None
+) -> tuple[np.ndarray, Labels]:
+    """Check the inputs, and put empty arrays in place of those that are missing."""
+    if responses and not len(responses.item):
+        raise ValueError("responses has no rows.")
+    if not responses and not (labels and len(labels.levels)):
+        raise ValueError("Give responses, labels or both.")
+    items = responses.item.max() + 1 if responses else 0
+    if features is None:
+        features = np.zeros((items, labels.features.shape[1] if labels and not items else 0))
+    labels = labels or Labels(features[:0], np.zeros(0, int))
+    if len(features) < items or features.shape[1] != labels.features.shape[1]:
+        raise ValueError("features needs a row for each item, and the same columns as the labels.")
+    if not (np.isfinite(features).all() and np.isfinite(labels.features).all()):
+        raise ValueError("Features must be finite numbers.")
+    return features, labels
+
+
+def _standardiser(rows: np.ndarray) -> np.ndarray:
+    """Return the matrix that takes [1, features] to [1, standardised features]."""
+    mean, sd = rows.mean(axis=0, dtype=float), rows.std(axis=0, dtype=float)
+    scale = np.divide(1, sd, out=np.zeros_like(sd), where=sd > 1e-9)
+    matrix = np.diag(np.r_[1, scale])
+    matrix[0, 1:] = -mean * scale
+    return matrix
+
+
+def _design(features: np.ndarray, standardiser: np.ndarray) -> Tensor:
+    standardised = features * standardiser.diagonal()[1:] + standardiser[0, 1:]
+    return torch.tensor(np.column_stack([np.ones(len(features)), standardised]))
+
+
+def _prior(
+    settings: Settings,
+    features: np.ndarray,
+    responses: Responses | None,
+    labels: Labels,
+    groups: np.ndarray | None,
+    free: np.ndarray | None,
+) -> tuple[Parameters, list[Tensor]]:
+    """Return the first guess at the prior, and masks of parameters that share an unknown SD."""
+    items, width = features.shape
+    _, group, sizes = np.unique(
+        np.zeros(width) if groups is None else groups, return_inverse=True, return_counts=True
+    )
+    own_slope = bool(responses) and settings.level_slope == "own" and len(labels.levels) > 0
+    from_text = width if responses and settings.discrimination == "text" else 0
+    varies = bool(responses) and settings.discrimination != "one"
+    shrunk = np.ones(items, bool) if free is None else ~free
+    sds, pools = [], []
+
+    def add(given: float | None, guess: np.ndarray, pool: np.ndarray) -> None:
+        sds.append(guess if given is None else np.full(guess.shape, given))
+        pools.append(pool if given is None else np.zeros(guess.shape))
+
+    def fix(*values: float) -> None:
+        sds.append(np.array(values))
+        pools.append(np.zeros(len(values)))
+
+    fix(FLAT if responses else 0)  # with labels alone, the cutpoints take the intercept's part
+    add(settings.weight_sd, 0.7 / np.sqrt(sizes[group]), 4 + group)
+    # The weak prior on the steps keeps levels that no text has at a finite distance.
+    fix(2 if own_slope else 0, FLAT, *[4] * (LEVEL_COUNT - 2))
+    fix(10 if varies else 0)
+    add(settings.weight_sd, np.full(from_text, 0.03 / np.sqrt(width or 1)), np.full(from_text, 3))
+    add(settings.residual_sd if responses else 0, np.full(items, 0.5), shrunk * 1)
+    sds[-1] = np.where(shrunk, sds[-1], 10.0)
+    add(settings.discrimination_sd if varies else 0, np.full(items, 0.1), np.full(items, 2))
+    sd, pool = (
+        torch.tensor(np.r_[np.concatenate(parts[:-2]), np.column_stack(parts[-2:]).ravel()])
+        for parts in (sds, pools)
+    )
+    v, head, w, residuals = sd.split([1 + width, LEVEL_COUNT, 1 + from_text, 2 * items])
+    masks = [pool == number for number in pool.unique() if number]
+    return Parameters(v, head, w, residuals.view(-1, 2)), masks
+
+
+def _retuned(
+    objective: Objective,
+    point: Tensor,
+    curvature: Curvature,
+    pools: list[Tensor],
+    first_guess: Tensor,
+    learn_dispersion: bool,
+) -> Objective:
+    """MacKay's update: a variance is a sum of squares over the parameters that the data fix.
+
+    The first guess counts as one such parameter, which keeps small studies away from zero.
+    """
+    sd, determined = objective.prior_sd.flat(), 1 - curvature.variances().flat()
+    for pool in pools:
+        squares = (point * sd)[pool].square().sum() + first_guess[pool][0] ** 2
+        sd[pool] = (squares / (determined[pool].sum() + 1)).sqrt()
+    dispersion = objective.dispersion
+    if learn_dispersion and objective.answers:
+        rows = len(objective.answers.item)
+        used = float(determined.sum()) if not len(objective.level_counts) else 0.0
+        used = used or float(objective.prior_sd.shaped(determined).residuals.sum())
+        dispersion = (curvature.error_ratio * rows + 1) / (max(rows - used, 0) + 1)
+    return replace(objective, prior_sd=objective.prior_sd.shaped(sd), dispersion=dispersion)
+
+
+def _result(objective: Objective, point: Tensor, standardiser: np.ndarray, converged: bool) -> Fit:
+    parameters, curvature = objective.parameters(point), Curvature(objective, point)
+    difficulty, discrimination = objective.items(parameters)
+    slope = parameters.head[0].exp().item()
+    labelled = len(objective.level_counts) > 0
+    residual_sds = objective.prior_sd.residuals[:, 0]
+    w = parameters.discrimination.numpy()
+    return Fit(
+        items=Items(
+            difficulty.numpy(),
+            discrimination.numpy(),
+            curvature.difficulty_variance().sqrt().numpy(),
+        ),
+        difficulty_weights=standardiser @ parameters.difficulty.numpy(),
+        discrimination_weights=standardiser[:, : len(w)] @ w,
+        weight_covariance=standardiser @ curvature.weight_covariance().numpy() @ standardiser.T,
+        residual_sd=residual_sds.min().item() if len(residual_sds) else 0.0,
+        cutpoints=cutpoints(parameters.head).numpy() / (slope if labelled else np.nan),
+        level_slope=slope,
+        dispersion=objective.dispersion,
+        converged=converged,
+    )

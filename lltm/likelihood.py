@@ -1,0 +1,85 @@
+"""Log-likelihoods of answers and levels, as functions of the items' parameters.
+
+With ability θ, difficulty b and discrimination a, a gap is right with probability σ(a (θ − b)).
+A text has level c or lower with probability σ(λ_c − b), where λ are the cutpoints.
+"""
+
+import numpy as np
+import torch
+from scipy import sparse
+from torch import Tensor
+from torch.nn.functional import logsigmoid, pad
+
+from lltm.data import Responses
+
+
+def binomial(logit: Tensor, correct: Tensor, total: Tensor) -> Tensor:
+    """Return the log-probability of each row's gaps, taken one by one."""
+    return correct * logit + total * logsigmoid(-logit)
+
+
+def continuous_bernoulli(logit: Tensor, correct: Tensor, total: Tensor) -> Tensor:
+    """Return the log-density of each row's share of right gaps (the paper's appendix A)."""
+    return torch.distributions.ContinuousBernoulli(logits=logit).log_prob(correct / total)
+
+
+def level_log_probabilities(difficulty: Tensor, cutpoints: Tensor) -> Tensor:
+    """Return shape (texts, 6) from difficulties (texts,) and cutpoints (5,) or (texts, 5)."""
+    margin = cutpoints - difficulty[:, None]
+    # σ(u) − σ(l) = σ(u) σ(−l) (1 − exp(l − u)), which stays exact far out in the tails.
+    width = torch.log(-torch.expm1(-margin.diff(dim=1)))
+    return pad(logsigmoid(margin), (0, 1)) + pad(logsigmoid(-margin), (1, 0)) + pad(width, (1, 1))
+
+
+def ordered(first_and_log_steps: Tensor) -> Tensor:
+    """Turn free numbers into rising cutpoints, along the last axis."""
+    first, log_steps = first_and_log_steps[..., :1], first_and_log_steps[..., 1:]
+    return torch.cat([first, log_steps.exp()], dim=-1).cumsum(dim=-1)
+
+
+class AbilityGrid:
+    """Each person's ability as a distribution on a grid, under a normal prior."""
+
+    def __init__(
+        self, responses: Responses, items: int, mean: float, sd: float, nodes: int = 61
+    ) -> None:
+        standard = torch.linspace(-5.5, 5.5, nodes, dtype=torch.float64)
+        self.nodes = mean + sd * standard
+        self._log_prior = torch.log_softmax(-standard.square() / 2, dim=0)
+        self._correct, self._total = (
+            sparse.csr_array(
+                (counts.astype(float), (responses.person, responses.item)),
+                shape=(responses.people, items),
+            )
+            for counts in (responses.correct, responses.total)
+        )
+
+    def log_joint(self, difficulty: Tensor, discrimination: Tensor, dispersion: float) -> Tensor:
+        """Return log p(answers, θ) for each person and node, shape (people, nodes)."""
+        logit = discrimination[:, None] * (self.nodes - difficulty[:, None])
+        line = torch.stack([discrimination, discrimination * difficulty], dim=1)
+        slope, offset = _SparseProduct.apply(self._correct, line / dispersion).split(1, dim=1)
+        wrong = _SparseProduct.apply(self._total, logsigmoid(-logit) / dispersion)
+        return slope * self.nodes - offset + wrong + self._log_prior
+
+    def posterior(
+        self, difficulty: Tensor, discrimination: Tensor, dispersion: float
+    ) -> tuple[Tensor, Tensor]:
+        """Return the mean and variance of each person's ability, shape (people,)."""
+        weights = self.log_joint(difficulty, discrimination, dispersion).softmax(dim=1)
+        mean = weights @ self.nodes
+        return mean, (weights * (self.nodes - mean[:, None]).square()).sum(dim=1)
+
+
+class _SparseProduct(torch.autograd.Function):
+    """A sparse matrix times a tensor. SciPy does it several times faster than torch."""
+
+    @staticmethod
+    def forward(ctx: torch.autograd.Function, matrix: sparse.csr_array, dense: Tensor) -> Tensor:
+        ctx.matrix = matrix  # type: ignore[attr-defined]
+        return torch.from_numpy(matrix @ dense.detach().numpy())
+
+    @staticmethod
+    def backward(ctx: torch.autograd.Function, *gradients: Tensor) -> tuple[None, Tensor]:
+        product: np.ndarray = ctx.matrix.T @ gradients[0].numpy()  # type: ignore[attr-defined]
+        return None, torch.from_numpy(product)

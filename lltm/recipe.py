@@ -1,0 +1,106 @@
+"""The training recipe of McCarthy et al. (2021), appendix B, exactly as far as it is stated."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass, replace
+from typing import Literal
+
+import numpy as np
+import torch
+from torch import Tensor
+
+from lltm import likelihood
+from lltm.data import LEVEL_COUNT, Labels, Responses
+from lltm.objective import cutpoints
+from lltm.results import Fit, Items
+
+_LIKELIHOODS = {"binomial": likelihood.binomial, "continuous": likelihood.continuous_bernoulli}
+
+
+@dataclass(frozen=True)
+class PaperRecipe:
+    """The defaults are the paper's. Its features are XLM-RoBERTa's first token, unscaled.
+
+    The paper gives no batch size. It prints ±√k for the starting weights, which we read as
+    ±1/√k. ``ratio`` is 8 for 1v8, and ``"continuous"`` is the likelihood of its appendix A.
+    """
+
+    epochs: int = 1000
+    learning_rate: float = 0.01
+    ratio: float = 8
+    batch_size: int = 1024
+    likelihood: Literal["binomial", "continuous"] = "binomial"
+    seed: int = 0
+
+
+def fit_paper_recipe(
+    features: np.ndarray,
+    responses: Responses | None = None,
+    labels: Labels | None = None,
+    recipe: PaperRecipe | None = None,
+) -> Fit:
+    """Fit by AdamW, with linear discrimination and no intercept, penalty or residual.
+
+    ``features`` has shape (items, features). Without outside scores, each ability is a free
+    parameter, as in the paper's Table C.1. With labels alone, discrimination is 1.
+    """
+    if not (responses or labels):
+        raise ValueError("Give responses, labels or both.")
+    recipe = recipe or PaperRecipe()
+    generator = torch.Generator().manual_seed(recipe.seed)
+    phi, width = torch.tensor(features, dtype=torch.float64), features.shape[1]
+    start = (2 * torch.rand(2, width, generator=generator, dtype=phi.dtype) - 1) / width**0.5
+    weights, head = start.requires_grad_(), phi.new_zeros(LEVEL_COUNT, requires_grad=True)
+    learned = [weights, head]
+    rows = len(responses.item) if responses else 0
+    texts = len(labels.levels) if labels else 0
+    if responses:
+        person, item = torch.tensor(responses.person), torch.tensor(responses.item)
+        correct, total = torch.tensor(np.array([responses.correct, responses.total], float))
+        if responses.ability is None:
+            ability = phi.new_zeros(responses.people, requires_grad=True)
+            learned.append(ability)
+        else:
+            ability = torch.tensor(responses.ability, dtype=phi.dtype)
+    if labels:
+        label_phi, shares = torch.tensor(labels.features).to(phi), torch.tensor(labels.shares())
+    optimiser = torch.optim.AdamW(learned, lr=recipe.learning_rate, weight_decay=0)
+    for row, text in _batches(rows, texts, recipe, generator):
+        loss = phi.new_zeros(())
+        if len(row):
+            distinct, place = item[row].unique(return_inverse=True)
+            difficulty, discrimination = (weights @ phi[distinct].T)[:, place]
+            logit = discrimination * (ability[person[row]] - difficulty)
+            answers = _LIKELIHOODS[recipe.likelihood](logit, correct[row], total[row])
+            outcomes = total[row].sum() if recipe.likelihood == "binomial" else len(row)
+            loss = loss - recipe.ratio * answers.sum() / outcomes
+        if len(text):
+            logit = label_phi[text] @ weights[0]
+            levels = likelihood.level_log_probabilities(logit, cutpoints(head))
+            loss = loss - (shares[text] * levels).sum() / len(text)
+        optimiser.zero_grad()
+        loss.backward()
+        optimiser.step()
+    v, w = weights.detach().numpy()
+    fitted = Fit(
+        items=Items(*np.zeros((3, 0))),
+        difficulty_weights=np.r_[0, v],
+        discrimination_weights=np.r_[0, w] if responses else np.r_[1, np.zeros(width)],
+        weight_covariance=np.full((1 + width, 1 + width), np.nan),
+        residual_sd=0.0,
+        cutpoints=cutpoints(head).detach().numpy() * (1 if labels else np.nan),
+        level_slope=1.0,
+        dispersion=1.0,
+        converged=False,
+        link="linear",
+    )
+    return replace(fitted, items=fitted.predict(features))
+
+
+def _batches(
+    rows: int, texts: int, recipe: PaperRecipe, generator: torch.Generator
+) -> Iterator[tuple[Tensor, Tensor]]:
+    """Deal the answers and the labelled texts into the same number of batches each epoch."""
+    count = -(-max(rows, texts) // recipe.batch_size)
+    for _ in range(recipe.epochs):
+        answers, labels = (torch.randperm(n, generator=generator) for n in (rows, texts))
+        yield from zip(answers.tensor_split(count), labels.tensor_split(count), strict=True)
