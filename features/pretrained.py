@@ -1,8 +1,10 @@
 """Transformer models, from a folder, the model hub's cache or the hub."""
 
 import os
+from pathlib import Path
 from typing import Any
 
+import huggingface_hub
 import torch
 
 from features.errors import ModelUnavailableError
@@ -23,21 +25,41 @@ def load_pretrained(loader: Any, name: str, **options: Any) -> Any:
 
     logging.set_verbosity_error()
     logging.disable_progress_bar()
-    short_name = name.rsplit("/", 1)[-1]
-    supplied = f"{os.environ.get('CTESTLAB_MODELS')}/{short_name}"
-    source = supplied if "CTESTLAB_MODELS" in os.environ and os.access(supplied, os.R_OK) else name
     try:
-        return _load(loader, source, local_files_only=True, **options)
+        return _load(loader, _source(name), local_files_only=True, **options)
     except (OSError, ValueError):
         pass
     try:
-        return _load(loader, source, **options)
+        return _load(loader, _source(name), **options)
     except (OSError, ValueError, RuntimeError) as error:
-        raise ModelUnavailableError(
-            f"The model {name} is not on disk and could not be downloaded. Check its name and "
-            f"the connection, or copy its files from huggingface.co to FOLDER/{short_name} "
-            "and set CTESTLAB_MODELS to FOLDER."
-        ) from error
+        raise _unavailable(name) from error
+
+
+def model_folder(name: str) -> Path:
+    """Return the folder that holds the model, without the seconds that loading it takes."""
+    if Path(_source(name)).is_dir():
+        return Path(_source(name))
+    try:
+        config = huggingface_hub.try_to_load_from_cache(name, "config.json")
+        if not isinstance(config, str):
+            config = huggingface_hub.hf_hub_download(name, "config.json")
+    except (OSError, ValueError, RuntimeError) as error:
+        raise _unavailable(name) from error
+    return Path(config).parent
+
+
+def _source(name: str) -> str:
+    folder = os.environ.get("CTESTLAB_MODELS")
+    supplied = Path(folder, Path(name).name) if folder else None
+    return str(supplied) if supplied and supplied.is_dir() else name
+
+
+def _unavailable(name: str) -> ModelUnavailableError:
+    return ModelUnavailableError(
+        f"The model {name} is not on disk and could not be downloaded. Check its name and "
+        f"the connection, or copy its files from huggingface.co to FOLDER/{Path(name).name} "
+        "and set CTESTLAB_MODELS to FOLDER."
+    )
 
 
 def _load(loader: Any, source: str, **options: Any) -> Any:

@@ -1,0 +1,86 @@
+"""Length and word-frequency measures of a sentence or passage. They need no parser."""
+
+import re
+from collections.abc import Sequence
+from functools import cache
+
+import numpy as np
+import wordfreq
+
+__all__ = ["SURFACE_FEATURES", "surface_features"]
+
+_WORD = re.compile(r"[^\W\d_]+(?:['’][^\W\d_]+)?")
+_SENTENCE_BREAK = re.compile(
+    r"(?<!\b[A-Z])(?<!\b(?:Mr|Ms|Dr|St))(?<!\bMrs)[.!?][\"'”’)]*\s+(?=[\"'“‘(]?[A-Z\d])"
+)
+_RARE_BELOW = (3.0, 4.0, 4.5, 5.0)  # Zipf values: 3 is once in a million words, 5 a hundred times
+_FUNCTION_WORD = 5.7
+
+SURFACE_FEATURES = (
+    "log_sentence_length",
+    "log_longest_sentence",
+    "word_length",
+    "long_words",
+    "mean_zipf",
+    "content_zipf",
+    "rarest_zipf",
+    *(f"share_below_{zipf}" for zipf in _RARE_BELOW),
+    *(f"log_count_below_{zipf}" for zipf in _RARE_BELOW),
+    "names",
+    "commas",
+)
+
+
+def surface_features(texts: Sequence[str]) -> np.ndarray:
+    """Return shape (texts, 17), with columns as in `SURFACE_FEATURES`.
+
+    Counts are per sentence, so that a longer text does not look harder. Names are left out of
+    the frequencies: they are rare but not hard.
+    """
+    return np.array([_measures(text) for text in texts]).reshape(-1, len(SURFACE_FEATURES))
+
+
+def sentences(text: str) -> list[list[str]]:
+    """Split a text into sentences of words, by its punctuation alone."""
+    split = (_WORD.findall(sentence) for sentence in _SENTENCE_BREAK.split(text))
+    return [words for words in split if words]
+
+
+@cache
+def zipf(word: str, language: str = "en") -> float:
+    """Return log10 of the word's frequency in a billion words; 0 if it is unknown."""
+    return wordfreq.zipf_frequency(word.replace("’", "'"), language)
+
+
+def english_share(text: str) -> float:
+    """Return the share of words that are common in English: about 0.6 and up for English."""
+    words = _WORD.findall(text)
+    return sum(zipf(word) >= 4.5 for word in words) / max(1, len(words))
+
+
+def _measures(text: str) -> list[float]:
+    split = sentences(text) or [["a"]]
+    words = [word for sentence in split for word in sentence]
+    ordinary = [
+        word
+        for sentence in split
+        for place, word in enumerate(sentence)
+        if not word[0].isupper() or zipf(word) > _FUNCTION_WORD or (not place and zipf(word) > 3.5)
+    ] or words
+    lengths = np.array([len(word) for word in ordinary])
+    zipfs = np.array([zipf(word) for word in ordinary]).clip(min=1.5)
+    content = zipfs[zipfs < _FUNCTION_WORD]
+    rare = [np.sum(zipfs < limit) for limit in _RARE_BELOW]
+    return [
+        np.log(len(words) / len(split)),
+        np.log(max(map(len, split))),
+        lengths.mean(),
+        np.mean(lengths >= 8),
+        zipfs.mean(),
+        content.mean() if len(content) else _FUNCTION_WORD,
+        np.sort(zipfs)[: len(split)].mean(),
+        *(count / len(words) for count in rare),
+        *(np.log1p(count / len(split)) for count in rare),
+        1 - len(ordinary) / len(words),
+        np.log1p(len(re.findall("[,;:]", text)) / len(split)),
+    ]
