@@ -11,8 +11,9 @@ import pandas as pd
 
 from ctestlab.errors import InputError
 
-# A spreadsheet would run such a CSV cell as a formula; a plain number is harmless.
-_FORMULA = re.compile(r"^(?=[=+\-@\t\r])(?![+-]\d+(?:\.\d+)?$)")
+# A spreadsheet would run such a CSV cell as a formula; a plain number is harmless. It gets
+# an apostrophe in front, as does one that looks guarded already, so that reading can undo it.
+_FORMULA = re.compile(r"^(?='*[=+\-@\t\r])(?![+-]\d+(?:\.\d+)?\Z)")
 _NOT_IN_XML = re.compile(r"[\x00-\x08\x0b\x0c\x0e-\x1f]")
 
 
@@ -63,5 +64,10 @@ def replacing(path: Path) -> Iterator[Path]:
 
 
 def _csv(table: pd.DataFrame) -> str:
-    guarded = table.replace(_FORMULA, "'", regex=True)
+    guarded = table.copy()
+    for column in table.select_dtypes(exclude=["number", "bool", "datetime"]):
+        risky = [v for v in table[column].unique() if isinstance(v, str) and _FORMULA.match(v)]
+        if risky:
+            cells = table[column].astype(object)
+            guarded[column] = cells.mask(cells.isin(risky), "'" + cells.astype(str))
     return guarded.to_csv(index=False, float_format="%.6g", lineterminator="\n")

@@ -16,7 +16,7 @@ PERSON_BY_PASSAGE_SD = 0.54
 
 _LOGITS_A_LEVEL = 0.7
 _PEOPLE = 720
-_PASSAGES_EACH = 6
+_BOOKLET = np.array([0, 1, 7, 23, 61, 127])  # places in a circle of passages, from a person's start
 _BLANK_SHARE = 0.3  # of wrong answers
 
 
@@ -72,12 +72,9 @@ def _simulate_people(ability: pd.Series, rng: np.random.Generator) -> pd.DataFra
 def _simulate_answers(
     passages: dict[str, Passage], ability: pd.Series, rng: np.random.Generator
 ) -> pd.DataFrame:
-    rounds = -(-len(ability) * _PASSAGES_EACH // len(passages))
-    # Deal the passages round the people in shifted circles: equal use, overlapping booklets.
+    # Booklets start all round the circle, so they overlap and use every passage alike.
     order = rng.permutation(len(passages))
-    starts = rng.permutation(np.tile(np.arange(len(passages)), rounds)[: len(ability)])
-    steps = np.array([0, 1, 7, 23, 61, 127])[:_PASSAGES_EACH]
-    taken = order[(starts[:, None] + steps) % len(passages)]
+    taken = order[(rng.permutation(len(ability))[:, None] + _BOOKLET) % len(passages)]
     difficulty, rivals = sample_difficulty(), _words_by_prefix()
     rows = []
     for position, (passage_id, passage) in enumerate(passages.items()):
