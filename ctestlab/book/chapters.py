@@ -1,0 +1,114 @@
+"""Execute chapters side by side, but only those for which something has changed."""
+
+import json
+import sys
+import time
+from collections.abc import Iterator, Mapping, Sequence
+from multiprocessing.pool import ThreadPool
+from pathlib import Path
+from typing import Any
+
+import joblib
+import nbformat
+from nbformat import NotebookNode
+
+from ctestlab.book import inputs
+from ctestlab.book.execution import ChapterError, execute
+from ctestlab.book.parameters import read_parameters, share_out
+from ctestlab.book.sources import ROOT, code_cells, read_chapter
+from ctestlab.tables import replacing
+from features.cache import cache_dir
+
+_MOST_JOBS = 4  # each holds torch and a model in memory
+
+
+def execute_chapters(
+    names: Sequence[str],
+    parameters: Mapping[str, object] | None = None,
+    *,
+    jobs: int | None = None,
+    root: Path = ROOT,
+) -> dict[str, NotebookNode]:
+    """Execute the named notebooks, such as ``"answers"``, and return them in that order.
+
+    Each notebook gets those ``parameters`` that it has. ``jobs`` chapters run at once, by default
+    one a core, with progress on standard error. ``root`` is the folder of the book's sources.
+
+    Raises:
+        InputError: before anything runs, if a parameter is unknown or of the wrong type.
+        ChapterError: once all have run, if any failed.
+    """
+    notebooks = {name: read_chapter(name, root) for name in names}
+    values = share_out(parameters or {}, notebooks)
+    executed = dict(as_executed(notebooks, values, jobs))
+    return {name: executed[name] for name in names}
+
+
+def as_executed(
+    notebooks: Mapping[str, NotebookNode],
+    values: Mapping[str, Mapping[str, Any]],
+    jobs: int | None = None,
+) -> Iterator[tuple[str, NotebookNode]]:
+    """Fill in each notebook's outputs and yield it at once; failures are raised at the end.
+
+    A notebook's ``metadata.ctestlab.run`` then holds its ``parameters`` and ``models``.
+    """
+    cores = joblib.cpu_count()
+    jobs = max(1, min(jobs or min(cores, _MOST_JOBS), len(notebooks)))
+
+    def run(name: str) -> tuple[str, str | ChapterError]:
+        try:
+            return name, _fill(name, notebooks[name], values[name], max(1, cores // jobs))
+        except ChapterError as error:
+            return name, error
+
+    faults: list[str] = []
+    with ThreadPool(jobs) as pool:  # unlike an executor's, its threads do not hold up Ctrl-C
+        for count, (name, outcome) in enumerate(pool.imap_unordered(run, notebooks), 1):
+            state = "FAILED" if isinstance(outcome, ChapterError) else outcome
+            print(f"[{count}/{len(notebooks)}] {name}: {state}", file=sys.stderr, flush=True)
+            if isinstance(outcome, ChapterError):
+                faults += outcome.faults
+            else:
+                yield name, notebooks[name]
+    if faults:
+        raise ChapterError(*faults)
+
+
+def _fill(name: str, notebook: NotebookNode, given: Mapping[str, Any], threads: int) -> str:
+    """Put outputs into the notebook, from the cache if they still hold, and say how it went."""
+    start = time.monotonic()
+    defaults = {key: parameter.default for key, parameter in read_parameters(notebook).items()}
+    given = {key: _absolute(key, value) for key, value in given.items() if value != defaults[key]}
+    values = defaults | given
+    fingerprint, models = inputs.fingerprint(notebook, values), inputs.models(notebook, values)
+    path = cache_dir() / "chapters" / f"{name}-{inputs.digest(values)[:16]}.json"
+    run = _read_run(path)
+    # A model that has arrived since was fetched by another chapter, so this one did not use it.
+    unchanged = run.get("fingerprint") == fingerprint and run["models"].items() <= models.items()
+    if not unchanged:
+        cells = execute(name, notebook, given, threads)
+        outputs = [cell.outputs for cell in cells]
+        run = {"fingerprint": fingerprint, "outputs": outputs}
+        run["models"] = inputs.models(notebook, values)
+        with replacing(path) as scratch:
+            scratch.write_text(json.dumps(run), encoding="utf-8")
+    for count, (cell, outputs) in enumerate(zip(code_cells(notebook), run["outputs"], strict=True)):
+        cell.outputs, cell.execution_count = nbformat.from_dict(outputs), count + 1
+    record = {"parameters": values, "models": run["models"]}
+    notebook.metadata["ctestlab"] = {**notebook.metadata.get("ctestlab", {}), "run": record}
+    return "unchanged" if unchanged else f"{time.monotonic() - start:.0f} s"
+
+
+def _absolute(name: str, value: object) -> object:
+    """Kernels run in another folder, so a path to a study or a model must be absolute."""
+    path = Path(str(value))
+    is_study = name == "study" and value not in ("sample", "public")
+    return str(path.resolve()) if is_study or (path / "config.json").is_file() else value
+
+
+def _read_run(path: Path) -> dict[str, Any]:
+    try:
+        return json.loads(path.read_text(encoding="utf-8"))
+    except (OSError, ValueError):
+        return {}

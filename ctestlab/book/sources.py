@@ -1,0 +1,38 @@
+"""Where the book's sources are: inside an installed package, or else in the checkout."""
+
+from pathlib import Path
+
+import nbformat
+import yaml
+from nbformat import NotebookNode
+
+from ctestlab.errors import InputError
+
+_IN_WHEEL = Path(__file__).parent / "source"
+ROOT = _IN_WHEEL if _IN_WHEEL.is_dir() else Path(__file__).parents[2]
+
+
+def chapter_names(root: Path = ROOT) -> list[str]:
+    """Return the notebooks' names in the order of the table of contents."""
+    contents = yaml.safe_load((root / "_toc.yml").read_text(encoding="utf-8"))
+    files = [Path(page["file"]) for part in contents["parts"] for page in part["chapters"]]
+    return [file.stem for file in files if file.parent.name == "notebooks"]
+
+
+def read_chapter(name: str, root: Path = ROOT) -> NotebookNode:
+    """Read a chapter's notebook, with the outputs that it is stored with."""
+    path = root / "notebooks" / f"{name}.ipynb"
+    if not path.is_file():
+        known = ", ".join(chapter_names(root))
+        raise InputError(f"There is no chapter {name!r}. The chapters are: {known}.")
+    return nbformat.read(path, as_version=4)
+
+
+def code_cells(notebook: NotebookNode) -> list[NotebookNode]:
+    """Return the cells that run."""
+    return [cell for cell in notebook.cells if cell.cell_type == "code"]
+
+
+def has_tag(cell: NotebookNode, tag: str) -> bool:
+    """Say whether the cell carries the tag."""
+    return tag in cell.metadata.get("tags", [])

@@ -1,0 +1,51 @@
+"""``ctestlab book``"""
+
+from pathlib import Path
+
+import click
+
+
+@click.command()
+@click.option(
+    "--study",
+    metavar="sample|public|PATH",
+    help="The data. By default the public data if it can be had, and otherwise the sample.",
+)
+@click.option(
+    "--out",
+    type=click.Path(file_okay=False, path_type=Path),
+    default="_build/html",
+    show_default=True,
+    help="A new or empty folder, or that of an earlier build.",
+)
+@click.option(
+    "-p",
+    "--parameter",
+    "parameters",
+    type=(str, str),
+    multiple=True,
+    metavar="NAME VALUE",
+    help="Set a parameter in every notebook that has it. May be repeated.",
+)
+@click.option("--list-parameters", is_flag=True, help="List the notebooks' parameters and stop.")
+@click.option(
+    "--jobs", type=click.IntRange(min=1), help="Chapters to run at once [default: a core each]."
+)
+@click.option("--strict", is_flag=True, help="Fail on a warning, such as a broken reference.")
+def book(
+    study: str | None,
+    out: Path,
+    parameters: tuple[tuple[str, str], ...],
+    list_parameters: bool,
+    jobs: int | None,
+    strict: bool,
+) -> None:
+    """Execute the chapters and render the book."""
+    from ctestlab.book import book_parameters, build_book
+    from ctestlab.tables import write_table
+
+    if list_parameters:
+        write_table(book_parameters())
+    else:
+        page = build_book(study, out, dict(parameters), jobs=jobs, strict=strict)
+        click.echo(f"Open {page}")

@@ -1,0 +1,65 @@
+import shutil
+
+import nbformat
+import pytest
+import yaml
+from nbformat import v4
+
+from ctestlab.book.sources import ROOT
+
+PARAMETERS = """study = "sample"  # the data
+seed = 0  # for chance
+# of the bank
+share = 0.5"""
+
+# What ctestlab.chapter shows, without the seconds that importing seaborn takes.
+SHOW = """from IPython.display import display
+def say(**values):
+    prefix = "application/papermill.record/"
+    for name, value in values.items():
+        about = {"scrapbook": {"name": name, "mime_prefix": prefix}}
+        display({prefix + "text/plain": repr(str(value))}, raw=True, metadata=about)"""
+
+
+@pytest.fixture(autouse=True)
+def own_cache(tmp_path, monkeypatch):
+    monkeypatch.setenv("CTESTLAB_CACHE", str(tmp_path / "cache"))
+
+
+class TinyBook:
+    """The real configuration and style sheet, around chapters that a test writes."""
+
+    def __init__(self, root):
+        self.root, self.names = root, []
+        shutil.copytree(ROOT / "book" / "_static", root / "book" / "_static")
+        for file in ("_config.yml", "book/references.bib", "book/bibliography.md"):
+            shutil.copy(ROOT / file, root / file)
+        (root / "notebooks").mkdir()
+        (root / "docs").mkdir()
+        for page in ("book/index", "book/build", "docs/book"):
+            (root / f"{page}.md").write_text(f"# The page {page}\n")
+
+    def add(self, name, *cells, full=None):
+        """Write a chapter. A cell is code as text, or a finished cell."""
+        notebook = v4.new_notebook(metadata={"ctestlab": {"full": full or {}}})
+        notebook.metadata.kernelspec = {"name": "python3", "display_name": "Python 3"}
+        notebook.metadata.language_info = {"name": "python"}
+        notebook.cells = [
+            v4.new_markdown_cell(f"# Chapter {name}"),
+            v4.new_code_cell(PARAMETERS, metadata={"tags": ["parameters"]}),
+            v4.new_code_cell(SHOW),
+            *(v4.new_code_cell(cell) if isinstance(cell, str) else cell for cell in cells),
+        ]
+        nbformat.write(notebook, self.root / "notebooks" / f"{name}.ipynb")
+        self.names = list(dict.fromkeys([*self.names, name]))
+        files = [f"notebooks/{name}" for name in self.names]
+        files += ["book/bibliography", "book/build", "docs/book"]
+        parts = [{"caption": "All", "chapters": [{"file": file} for file in files]}]
+        contents = {"format": "jb-book", "root": "book/index", "parts": parts}
+        (self.root / "_toc.yml").write_text(yaml.safe_dump(contents))
+        return notebook
+
+
+@pytest.fixture
+def book(tmp_path):
+    return TinyBook(tmp_path / "sources")
