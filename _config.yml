@@ -29,7 +29,7 @@ sphinx:
       - sphinx_design
       - sphinx_external_toc
       - sphinxcontrib.bibtex
-      - ctestlab.book.mathml
+      - ctestlab.book.extension
     language: en
     project: ctestlab
     html_math_renderer: mathml
@@ -37,13 +37,15 @@ sphinx:
     html_copy_source: false
     html_static_path: [book/_static]
     html_css_files: [ctestlab.css]
+    html_context: {default_mode: auto}
     html_theme_options:
       home_page_in_toc: true
+      navbar_persistent: []  # the side bar has the search button
       search_bar_text: Search this book
       use_download_button: false
       use_fullscreen_button: false
     bibtex_default_style: plain
-    bibtex_reference_style: author_year
+    bibtex_reference_style: author_year_round
     myst_heading_anchors: 3
     nb_code_prompt_show: Show code
     nb_code_prompt_hide: Hide code

@@ -30,9 +30,9 @@ def fingerprint(notebook: NotebookNode, values: Mapping[str, object]) -> str:
     """
     modules = imported_files(_code(notebook))
     files = {str(file.relative_to(_SITE)): _sha256(file) for file in [*modules, *_package_data()]}
-    study = checksums(Path(str(values["study"]))) if _is_path(values.get("study")) else {}
+    data = {name: checksums(Path(str(path))) for name, path in values.items() if _is_path(path)}
     settings = {name: os.environ.get(name) for name in _SETTINGS}
-    tables: list[Mapping[str, object]] = [values, files, study, settings, versions()]
+    tables: list[Mapping[str, object]] = [values, files, data, settings, versions()]
     return digest(
         [cell.source for cell in code_cells(notebook)], *(sorted(t.items()) for t in tables)
     )
@@ -52,9 +52,9 @@ def models(notebook: NotebookNode, values: Mapping[str, object]) -> dict[str, st
         if name in names:
             found[name] = reference.read_text(encoding="utf-8").strip()
     folders = [os.environ.get("CTESTLAB_MODELS"), os.environ.get("CTESTLAB_SPACY_MODEL")]
-    folders += [str(value) for name, value in values.items() if name != "study"]
-    for folder in filter(_is_path, folders):
-        found[Path(str(folder)).name] = digest(checksums(Path(str(folder))))
+    folders += [str(path) for path in values.values() if Path(str(path), "config.json").exists()]
+    for folder in filter(None, folders):
+        found[Path(folder).name] = digest(checksums(Path(folder)))
     return found
 
 
@@ -136,7 +136,7 @@ def _files(path: Path) -> Iterator[Path]:
 
 
 def _is_path(value: object) -> bool:
-    return isinstance(value, str) and os.path.isabs(value) and os.path.exists(value)  # noqa: PTH110, PTH117
+    return isinstance(value, str) and Path(value).is_absolute() and Path(value).exists()
 
 
 def _sha256(file: Path) -> str:

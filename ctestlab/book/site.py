@@ -74,6 +74,15 @@ def _folded(notebook: NotebookNode) -> NotebookNode:
         cell.metadata["tags"] = sorted({*cell.metadata.get("tags", []), "hide-input"})
         if changes and has_tag(cell, "parameters"):
             cell.source = "\n".join([cell.source, "", "# In this build:", *changes])
+    cells = notebook.cells[:1]
+    for cell in notebook.cells[1:]:
+        last = cells[-1]
+        if cell.cell_type == last.cell_type == "code" and not markdown.shown_html(last):
+            last.source += f"\n\n{cell.source}"  # one fold instead of a stack of them
+            last.outputs += cell.outputs
+        else:
+            cells.append(cell)
+    notebook.cells = cells
     return notebook
 
 
