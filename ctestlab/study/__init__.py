@@ -1,6 +1,16 @@
 """A study: passages, people and their answers, read from files and scored."""
 
 from ctestlab.study.model import LEVELS, Study
+from ctestlab.study.options import ReadOptions
 from ctestlab.study.reading import read_passages, read_study
+from ctestlab.study.writing import write_study, write_template
 
-__all__ = ["LEVELS", "Study", "read_passages", "read_study"]
+__all__ = [
+    "LEVELS",
+    "ReadOptions",
+    "Study",
+    "read_passages",
+    "read_study",
+    "write_study",
+    "write_template",
+]

@@ -1,33 +1,171 @@
-"""Read a study from the project's own CSV form."""
+"""Read a study, or passages alone, from the files that people have."""
 
+import warnings
+from collections.abc import Mapping
+from dataclasses import replace
 from pathlib import Path
 
 import pandas as pd
 
-from ctestlab.study.model import Study, describe_passages, describe_people, mark_answers
-from features.passages import Passage, parse_passage
+from ctestlab.study.answers.layouts import Answers, read_answers
+from ctestlab.study.answers.matching import Matcher
+from ctestlab.study.files.headings import SYNONYMS
+from ctestlab.study.files.loading import EmptyTableError, load_table
+from ctestlab.study.files.locate import Source, locate_study
+from ctestlab.study.files.table import Table, recode
+from ctestlab.study.findings import Findings, counted, listed, quoted
+from ctestlab.study.model import Study, describe_passages, describe_people
+from ctestlab.study.options import ReadOptions
+from ctestlab.study.passages.bank import Bank, read_bank
+from ctestlab.study.people import read_people
+from ctestlab.study.ratings import read_ratings
+from features.passages import Passage
+
+__all__ = ["read_passages", "read_study"]
+
+_REQUIRED = {"passages": "passage_id and text", "answers": "person_id, passage_id, gap and answer"}
 
 
-def read_passages(path: str | Path) -> dict[str, Passage]:
-    """Read a passages file, a ``.txt`` file or a folder of them, as passages by id."""
-    path = Path(path)
-    if path.is_dir() or path.suffix == ".txt":
-        files = sorted(path.glob("*.txt")) if path.is_dir() else [path]
-        return {file.stem: parse_passage(file.read_text("utf-8").strip()) for file in files}
-    return {id_: parse_passage(text) for id_, text in _table(path)[["passage_id", "text"]].values}
+def read_passages(path: str | Path, options: ReadOptions | None = None) -> dict[str, Passage]:
+    """Read a passages file, a ``.txt`` file or a folder of them, as passages by id.
+
+    Anything left out, such as a quiz's other questions, gives a warning.
+
+    Raises:
+        InputError: with every fault that was found.
+    """
+    found = Findings()
+    bank = read_bank(Source(Path(path)), options or ReadOptions(), found)
+    for loss in found.losses:
+        warnings.warn(loss, stacklevel=2)
+    found.raise_faults()
+    return bank.passages
 
 
-def read_study(path: str | Path) -> Study:
-    """Read and score the study in a folder."""
-    folder = Path(path)
-    passages = read_passages(folder / "passages.csv")
-    info = _table(folder / "passages.csv").set_index("passage_id")
-    answers = _table(folder / "answers.csv").astype({"gap": int})
-    answers["correct"] = mark_answers(answers, passages)
-    people = describe_people(answers["person_id"].unique().tolist())
-    info = describe_passages(list(passages), info)
-    return Study(folder.name, "own", passages, info, answers, people)
+def read_study(
+    path: str | Path,
+    options: ReadOptions | None = None,
+    *,
+    passages: Mapping[str, Passage] | None = None,
+) -> Study:
+    """Read and score the study in a folder or workbook. `Study.notes` reports every guess.
+
+    Args:
+        path: the folder or workbook, or an answers file with the other files beside it.
+        options: overrides for the guesses.
+        passages: used if the study has none of its own.
+
+    Raises:
+        InputError: with every fault that was found.
+    """
+    path, options, found = Path(path), options or ReadOptions(), Findings()
+    sources = locate_study(path, options, found)
+    for part in _REQUIRED.keys() - sources.keys() - ({"passages"} if passages else set()):
+        found.fault(
+            str(path),
+            f"no {part} were found. Add {part}.csv, or a sheet named {part}, with the columns "
+            f"{_REQUIRED[part]}, or name the file with --{part}-file. "
+            "`ctestlab template` writes an example.",
+        )
+    found.faults.sort()
+    bank = Bank(dict(passages or {}), unreadable=not passages)
+    if "passages" in sources:
+        bank = read_bank(sources["passages"], options, found)
+    tables = _tables(sources, options, found)
+    _check_options(options, bank, list(tables.values()), found)
+
+    matcher = Matcher(bank, options, found)
+    answers, people, ratings = _contents(tables, matcher, options, found)
+    if answers is not None and answers.rows.empty and not found.faults:
+        remedy = "Check that its headings or rows name the passages by their ids."
+        found.fault(tables["answers"].name, f"it has no answer to any of the passages. {remedy}")
+    found.raise_faults()
+    assert answers is not None  # or there would have been a fault
+    name = path.resolve().name if path.is_dir() else path.stem
+    return _assembled(name, matcher, answers, people, ratings, found)
 
 
-def _table(path: Path) -> pd.DataFrame:
-    return pd.read_csv(path, dtype=str, keep_default_na=False, encoding="utf-8-sig")
+def _tables(sources: dict[str, Source], options: ReadOptions, found: Findings) -> dict[str, Table]:
+    tables = {}
+    for part in ("answers", "people", "ratings"):
+        with found.carrying_on():
+            try:
+                if part in sources:
+                    tables[part] = load_table(sources[part], part, options, found)
+            except EmptyTableError:
+                if part == "answers":
+                    raise
+                found.note(sources[part].path.name, f"there are no rows of {part}.")
+    return tables
+
+
+def _check_options(options: ReadOptions, bank: Bank, tables: list[Table], found: Findings) -> None:
+    """Refuse an override that would otherwise do nothing."""
+    for ours, heading in options.columns:
+        if ours not in SYNONYMS:
+            found.fault("--column", f"unknown column {quoted(ours)}. Use {', '.join(SYNONYMS)}.")
+        elif not any(table.under([heading]) for table in tables) and heading not in bank.headings:
+            found.fault("--column", f"no table has the heading {quoted(heading)}. Check it.")
+    for _, id_ in options.matches:
+        if id_ not in bank.passages and id_ not in bank.broken and not bank.unreadable:
+            choices = listed(map(quoted, bank.passages))
+            found.fault("--match", f"unknown passage {quoted(id_)}. The passages are {choices}.")
+
+
+def _contents(
+    tables: dict[str, Table], matcher: Matcher, options: ReadOptions, found: Findings
+) -> tuple[Answers | None, pd.DataFrame, pd.DataFrame | None]:
+    answers, people, ratings = None, pd.DataFrame(), None
+    with found.carrying_on():
+        if "answers" in tables:
+            answers = read_answers(tables["answers"], matcher, options, found)
+    with found.carrying_on():
+        if "people" in tables:
+            answered = answers.rows["person_id"].unique().tolist() if answers else []
+            stand_ins = answers.stand_ins if answers else {}
+            people = read_people(tables["people"], answered, stand_ins, options, found)
+    with found.carrying_on():
+        if "ratings" in tables:
+            # Ratings call a passage without an id what the answers call it.
+            adopted = tuple((name, id_) for id_, name in matcher.names.items())
+            rated = replace(matcher, options=replace(options, matches=options.matches + adopted))
+            ratings = read_ratings(tables["ratings"], rated, found)
+    return answers, people, ratings
+
+
+def _assembled(
+    name: str,
+    matcher: Matcher,
+    answers: Answers,
+    people: pd.DataFrame,
+    ratings: pd.DataFrame | None,
+    found: Findings,
+) -> Study:
+    bank = matcher.bank
+    ids = {id_: matcher.names.get(id_, id_) for id_ in bank.passages}
+    if len(set(ids.values())) < len(ids):
+        ids = {id_: id_ for id_ in bank.passages}
+    if unused := set(ids) - set(answers.rows["passage_id"].unique()):
+        names = listed(quoted(ids[id_]) for id_ in ids if id_ in unused)
+        found.note("Passages", f"nobody was given {counted(len(unused), 'passage')}: {names}.")
+    rows = _as_text(answers.rows, ids)
+    info = pd.DataFrame.from_dict({ids[id_]: info for id_, info in bank.info.items()}, "index")
+    return Study(
+        name=name,
+        kind="own",
+        passages={ids[id_]: passage for id_, passage in bank.passages.items()},
+        passage_info=describe_passages(list(ids.values()), info),
+        answers=rows,
+        people=describe_people(
+            answers.rows["person_id"].unique().tolist(), people.combine_first(answers.people)
+        ),
+        ratings=None if ratings is None or ratings.empty else _as_text(ratings, ids),
+        notes=tuple(dict.fromkeys(found.notes)),
+    )
+
+
+def _as_text(rows: pd.DataFrame, passage_ids: dict[str, str]) -> pd.DataFrame:
+    """Give the passages their final ids, and turn categorical columns into plain text."""
+    rows = rows.assign(passage_id=recode(rows["passage_id"], passage_ids.__getitem__))
+    texts = [column for column in rows if column not in ("gap", "correct", "class")]
+    return rows.astype(dict.fromkeys(texts, str)).reset_index(drop=True)

@@ -1,0 +1,48 @@
+"""``ctestlab check``"""
+
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+import click
+
+from ctestlab.cli._options import table_option
+from ctestlab.cli._reading import reading_options, study_argument
+
+if TYPE_CHECKING:
+    from ctestlab.study import ReadOptions
+
+
+@click.command()
+@study_argument
+@click.option("--scores", is_flag=True, help="Give each person's score on each passage.")
+@table_option
+@reading_options
+def check(study: Path, scores: bool, out: Path | None, reading: "ReadOptions") -> None:
+    """Say how a study's files were read, and list all that is wrong with them.
+
+    STUDY is a folder or a workbook. The options override the reader's guesses.
+    """
+    from ctestlab.study import read_study
+    from ctestlab.study.findings import StudyError, counted
+    from ctestlab.study.summary import summarise
+    from ctestlab.tables import write_table
+
+    try:
+        read = read_study(study, reading)
+    except StudyError as error:
+        click.echo(_by_place(error.notes), err=True, nl=bool(error.notes))
+        heading = f"{counted(len(error.faults), 'fault')} to mend."
+        raise StudyError([heading, *error.faults]) from error
+    wants_table = scores or out is not None
+    click.echo(f"{_by_place(read.notes)}\n{summarise(read)}\nNo faults found.", err=wants_table)
+    if wants_table:
+        write_table(read.scores(), out)
+
+
+def _by_place(notes: tuple[str, ...]) -> str:
+    """List the notes under the file that each is about."""
+    places: dict[str, list[str]] = {}
+    for note in notes:
+        place, _, sentence = note.partition(": ")
+        places.setdefault(place, []).append(f"  - {sentence}\n")
+    return "".join(f"{place}\n{''.join(lines)}" for place, lines in places.items())

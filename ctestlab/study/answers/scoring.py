@@ -1,0 +1,98 @@
+"""From entries to `Study.answers`: blanks, marks and the key."""
+
+import numpy as np
+import pandas as pd
+
+from ctestlab.study.files.table import Table, each, is_filled, recode
+from ctestlab.study.findings import Findings, counted, listed, quoted
+from ctestlab.study.model import mark_answers
+from ctestlab.study.options import ReadOptions
+from ctestlab.study.passages.bank import Bank
+from ctestlab.study.privacy import has_address, without_addresses
+from ctestlab.study.values import whole_number
+
+_WORDS_FOR_MARKS = {
+    **dict.fromkeys(["true", "yes", "wahr", "vrai", "ja"], 1),
+    **dict.fromkeys(["false", "no", "falsch", "faux", "nein", ""], 0),
+}
+_NOT_GIVEN = "NA"  # as R writes a mark that is missing
+_SUSPICIOUS = 10  # typed answers to a passage, none of them right
+
+
+def scored(
+    entries: pd.DataFrame, table: Table, bank: Bank, options: ReadOptions, found: Findings
+) -> pd.DataFrame:
+    """Return ``person_id, passage_id, gap, answer, correct``, indexed by the file's rows."""
+    entries = entries.assign(answer=_blanked(entries["answer"], table, options, found))
+    filled = each(entries["answer"], is_filled)
+    if options.empty_passage == "not-given":
+        sittings = [entries["person_id"].array, entries["passage_id"].array]
+        tried = pd.Series(filled).groupby(sittings, observed=True).transform("any").to_numpy()
+        found.note(table.name, "a passage without any answer was not given (by --empty-passage).")
+        entries, filled = entries[tried], filled[tried]
+    if _holds_marks(entries, table, options):
+        entries = _from_marks(entries, table, found)
+    else:
+        entries = _from_key(entries, filled, table, bank, found)
+    return entries[["person_id", "passage_id", "gap", "answer", "correct"]]
+
+
+def _blanked(cells: pd.Series, table: Table, options: ReadOptions, found: Findings) -> pd.Series:
+    def is_code(cell: str) -> bool:
+        return is_filled(cell) and cell.strip().removesuffix(".0") == options.blank_code
+
+    if coded := int(each(cells, is_code).sum()):
+        code = f"{quoted(options.blank_code)}, in {counted(coded, 'cell')},"
+        found.note(table.name, f"{code} is a gap seen and left blank (see --blank-code).")
+    if addresses := int(each(cells, has_address).sum()):
+        answers = counted(addresses, "answer")
+        found.note(table.name, f"e-mail and IP addresses were removed from {answers}.")
+    return recode(cells, lambda cell: "" if is_code(cell) else without_addresses(cell))
+
+
+def _mark(cell: str) -> int:
+    return _WORDS_FOR_MARKS.get(cell.strip().lower(), whole_number(cell))
+
+
+def _holds_marks(entries: pd.DataFrame, table: Table, options: ReadOptions) -> bool:
+    if len(entries) and entries["column"].iloc[0] == table.find("correct"):
+        return True
+    if options.cells:
+        return options.cells == "marks"
+    counts = entries["answer"].value_counts()
+    counts = counts[[is_filled(cell) and cell != _NOT_GIVEN for cell in counts.index]]
+    marks = [whole_number(c) in (0, 1) or c.upper() in ("TRUE", "FALSE") for c in counts.index]
+    return bool(counts[marks].sum() > counts.sum() / 2)
+
+
+def _from_marks(entries: pd.DataFrame, table: Table, found: Findings) -> pd.DataFrame:
+    found.note(table.name, "the cells are marks, 1 for right and 0 for wrong (see --cells).")
+    if (absent := (entries["answer"] == _NOT_GIVEN).to_numpy()).any():
+        found.note(table.place(entries.index[absent].unique()), "a mark NA is a gap not given.")
+        entries = entries[~absent]
+    marks = each(entries["answer"], _mark, np.int64)
+    remedy = "is not a mark. Write 1 for right and 0 for wrong."
+    for column, odd in entries[(marks != 0) & (marks != 1)].groupby("column")["answer"]:
+        table.flag(odd, column, lambda cell: f"{quoted(cell)} {remedy}", found)
+    return entries.assign(answer=np.nan, correct=marks == 1)
+
+
+def _from_key(
+    entries: pd.DataFrame, filled: np.ndarray, table: Table, bank: Bank, found: Findings
+) -> pd.DataFrame:
+    correct = mark_answers(entries, bank.passages).to_numpy()
+    found.note(
+        table.name,
+        f"{counted(len(entries), 'answer')} scored by the key: {correct.sum():,} right, "
+        f"{(filled & ~correct).sum():,} wrong and {(~filled).sum():,} blank, which is wrong too.",
+    )
+    if "mark" in entries:
+        differing = int(((each(entries["mark"], _mark, np.int64) == 1) != correct).sum())
+        differs = f"differ from the key for {counted(differing, 'answer')}"
+        found.note(table.name, f"the file's own marks {differs}; to use them, give --cells marks.")
+    counts = pd.DataFrame({"typed": filled, "right": correct})
+    counts = counts.groupby(entries["passage_id"].array, observed=True).sum()
+    if len(odd := counts.index[(counts["typed"] >= _SUSPICIOUS) & (counts["right"] == 0)]):
+        passages = listed(map(quoted, odd))
+        found.note(table.name, f"no answer to {passages} is right. Check the key and gap order.")
+    return entries.assign(correct=correct)

@@ -1,0 +1,186 @@
+"""Tables with a column for each gap: spreadsheets, Qualtrics and LimeSurvey."""
+
+import re
+from collections import Counter
+from dataclasses import replace
+
+import numpy as np
+
+from ctestlab.study.answers.blocks import Block
+from ctestlab.study.answers.matching import Matcher
+from ctestlab.study.files.headings import folded, loosely, split_gap_heading
+from ctestlab.study.files.table import Table, each, is_filled, recode
+from ctestlab.study.findings import Findings, counted, listed, quoted
+from ctestlab.study.values import tidy_id
+
+# Names such as Q2 or "Text 3" were never meant as a passage's id.
+_GENERIC = re.compile(r"(q|qid|question|frage|te?xt|t|passage|p|ctest|ct?|item|gap|lucke)?\d*")
+_FEWEST_GAPS = 3
+_NOT_GIVEN = {"NA", "N/A", "n/a", "#N/A", "-"}
+
+Groups = dict[str, list[tuple[int, int | None]]]  # a name's columns, each with its number
+
+
+def gap_columns(table: Table, matcher: Matcher) -> Groups:
+    """Group the headings that end in a number or a bracket by what comes before it."""
+    groups: Groups = {}
+    spellings: dict[str, str] = {}
+    for column, heading in enumerate(table.headings):
+        if split := split_gap_heading(heading):
+            name, number = split
+            if name not in matcher.bank.passages:
+                name = spellings.setdefault(loosely(name), name)
+            groups.setdefault(name, []).append((column, number))
+    ids = set(map(loosely, matcher.bank.passages))
+    return {name: group for name, group in groups.items() if len(group) > 1 or loosely(name) in ids}
+
+
+def wide_blocks(
+    table: Table, groups: Groups, layout: str, matcher: Matcher, found: Findings
+) -> list[tuple[str, Block]]:
+    """Return each passage's id with its block."""
+    per_gap = layout == "limesurvey" and _tells_blank_from_unseen(table, groups)
+    blocks = []
+    for name, rows, columns in _named_parts(table, groups):
+        if matcher.is_left_out(name):
+            found.note(table.name, f"the columns of {quoted(name)} are left out.")
+            continue
+        block = _block(name, rows, [column for column, _ in columns], per_gap, found)
+        numberings = _numberings([number for _, number in columns], layout, matcher)
+        candidates = [replace(block, cells=block.cells.set_axis(n, axis=1)) for n in numberings]
+        if id_ := _passage_of(candidates, table, layout, matcher, found):
+            block = _best_numbered(candidates, id_, table, matcher, found)
+            blocks.append((id_, _checked(block, id_, table, matcher, found)))
+    found.note(table.name, _blank_rule(per_gap, matcher))
+    return blocks
+
+
+def _named_parts(table: Table, groups: Groups) -> list[tuple[str, Table, list]]:
+    """Pair names with their rows and columns. A column of passage ids gives each its own rows."""
+    column = table.find("passage_id")
+    if column is None or len(groups) != 1:
+        return [(name, table, columns) for name, columns in groups.items()]
+    names, (columns,) = recode(table.cells[column], tidy_id), groups.values()
+    parts = []
+    for name, cells in table.cells.groupby(names, observed=True, sort=False):
+        parts.append((str(name), replace(table, cells=cells), columns))
+    return parts
+
+
+def _block(name: str, table: Table, columns: list[int], per_gap: bool, found: Findings) -> Block:
+    cells = table.cells[columns]
+    given = np.column_stack([each(cells[c], bool if per_gap else is_filled) for c in columns])
+    if not per_gap:
+        given[:] = given.any(axis=1, keepdims=True)
+    absent = np.all([each(cells[c], _NOT_GIVEN.__contains__) for c in columns], axis=0)
+    if len(columns) >= _FEWEST_GAPS and absent.any():
+        given[absent] = False
+        sign = quoted(cells[absent].iloc[0, 0])
+        found.note(table.place(cells.index[absent]), f"{quoted(name)} is all {sign}: not given.")
+    if table.tells_empty:
+        cells = cells.apply(recode, change=lambda cell: "" if cell == " " else cell)
+    return Block(name, cells, given, columns)
+
+
+def _tells_blank_from_unseen(table: Table, groups: Groups) -> bool:
+    """Say whether the file has both kinds of empty cell; a re-saved or older export has one."""
+    gaps = [column for columns in groups.values() for column, _ in columns]
+    headed = [column for column, heading in enumerate(table.headings) if heading]
+    return (
+        table.tells_empty
+        and any((table.cells[column] == " ").any() for column in gaps)
+        and any((table.cells[column] == "").any() for column in headed)
+    )
+
+
+def _blank_rule(per_gap: bool, matcher: Matcher) -> str:
+    if matcher.options.empty_passage == "wrong":
+        return "every empty cell is a wrong answer (by --empty-passage)."
+    if per_gap:
+        return 'a cell written as "" was left blank and is wrong; a bare empty one was not given.'
+    return (
+        "a passage whose cells are all empty was not given; any other empty cell was left "
+        "blank and is wrong (see --empty-passage)."
+    )
+
+
+def _numberings(numbers: list[int | None], layout: str, matcher: Matcher) -> list[list[int]]:
+    """List the ways to number a passage's columns, the likelier first."""
+    positions = list(range(1, len(numbers) + 1))
+    written = [number for number in numbers if number is not None]
+    if matcher.options.gap_order == "position" or len(written) < len(numbers):
+        return [positions]
+    if matcher.options.gap_order == "number" or layout == "wide" or written == positions:
+        return [written]
+    # A survey's codes are given as fields are made, and stay when fields are moved or deleted.
+    return [positions, written] if layout == "limesurvey" else [written, positions]
+
+
+def _passage_of(
+    candidates: list[Block], table: Table, layout: str, matcher: Matcher, found: Findings
+) -> str | None:
+    name, columns = candidates[0].name, candidates[0].columns
+    id_ = matcher.by_name(name, table.name)
+    forced = any(loosely(name) == loosely(written) for written, _ in matcher.options.matches)
+    if id_ and (forced or id_ not in matcher.bank.unnamed):
+        matcher.adopt(name, id_)
+        return id_
+    tallies = [block.tally() for block in candidates]
+    tally = max(tallies, key=lambda tally: max(matcher.shares(tally).values(), default=0))
+    is_generic = layout != "wide" or _GENERIC.fullmatch(folded(name))
+    if is_generic or matcher.bank.unnamed:
+        id_ = matcher.by_key(name, tally, table.name) or id_
+    sizes = {id_: len(passage.gaps) for id_, passage in matcher.bank.passages.items()}
+    if not id_ and is_generic and not tally and list(sizes.values()) == [len(columns)]:
+        (id_,) = sizes
+        found.note(table.name, f"{quoted(name)} is taken for the only passage, {quoted(id_)}.")
+    if id_:
+        matcher.adopt(name, id_)
+    elif matcher.likely(tally) or (layout == "wide" and len(columns) >= _FEWEST_GAPS):
+        found.fault(f"{table.name}, {table.column_named(columns[0])}", matcher.unknown(name, tally))
+    else:
+        found.note(table.name, f"{quoted(name)} fits no passage's id or key (see --match).")
+    return id_
+
+
+def _best_numbered(
+    candidates: list[Block], id_: str, table: Table, matcher: Matcher, found: Findings
+) -> Block:
+    if len(candidates) == 1:
+        return candidates[0]
+    size = len(matcher.bank.passages[id_].gaps)
+
+    def fit(block: Block) -> tuple[bool, float]:
+        return bool(block.cells.columns.max() <= size), matcher.shares(block.tally()).get(id_, 0)
+
+    best = max(candidates, key=fit)
+    found.note(
+        table.name,
+        f"the columns of {quoted(best.name)} are taken for gaps {listed(best.cells.columns, 30)}, "
+        "the order that fits the key best (see --gap-order).",
+    )
+    return best
+
+
+def _checked(block: Block, id_: str, table: Table, matcher: Matcher, found: Findings) -> Block:
+    """Record columns for gaps that the passage lacks or has twice, and keep the others."""
+    size, gaps = len(matcher.bank.passages[id_].gaps), block.cells.columns.tolist()
+    sound, seen = [], Counter[int]()
+    for place, (gap, column) in enumerate(zip(gaps, block.columns, strict=True)):
+        where = f"{table.name}, {table.column_named(column)}"
+        seen[gap] += 1
+        if seen[gap] > 1:
+            found.fault(where, f"duplicate column for gap {gap}. Rename or delete one.")
+        elif 1 <= gap <= size:
+            sound.append(place)
+        elif each(block.cells.iloc[:, place], is_filled).any():
+            renumber = " If columns stand in gap order, use --gap-order position." * bool(size)
+            found.fault(where, matcher.lacking(id_, gap if size else 1) + renumber)
+            if not size:
+                break
+    if missing := [gap for gap in range(1, size + 1) if gap not in seen]:
+        lost = f"{counted(len(missing), 'gap')} of {quoted(id_)} ({listed(missing)})"
+        found.note(table.name, f"there is no column for {lost}: not given.")
+    sound.sort(key=gaps.__getitem__)
+    columns = [block.columns[place] for place in sound]
+    return Block(block.name, block.cells.iloc[:, sound], block.given[:, sound], columns)

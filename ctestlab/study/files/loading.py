@@ -1,0 +1,199 @@
+"""Load a table from text or a sheet: find its headings and drop what is not data."""
+
+import re
+import unicodedata
+from collections.abc import Callable
+from dataclasses import replace
+
+import numpy as np
+import pandas as pd
+
+from ctestlab.errors import InputError
+from ctestlab.study import limits
+from ctestlab.study.files import delimited, workbook
+from ctestlab.study.files.headings import SYNONYMS, folded, split_gap_heading
+from ctestlab.study.files.locate import Source
+from ctestlab.study.files.table import Table, each, is_filled, recode
+from ctestlab.study.files.text import decode, read_bytes
+from ctestlab.study.findings import Findings, counted, listed, quoted, rows_named
+from ctestlab.study.options import ReadOptions
+
+COLUMNS = {
+    "passages": ("passage_id", "text", "cefr", "source_id", "gapping"),
+    "answers": ("person_id", "passage_id", "gap", "answer", "correct"),
+    "people": ("person_id", "ability", "cefr", "group", "retest_id", "date"),
+    "ratings": ("rater_id", "passage_id", "gap", "class"),
+}
+
+_ROWS_SEARCHED = 30
+_GUARD = re.compile(r"^'(?='*[=+\-@\t\r])")  # the apostrophe that `ctestlab.tables` adds
+_FOOTER = re.compile(r"(total|sum|summe|gesamt|mean|average|overall average|mittelwert):?|```")
+_Rows = list[list[str]]
+
+
+class EmptyTableError(InputError):
+    """A table has headings and nothing else, which is no fault in an optional one."""
+
+
+def load_table(source: Source, part: str, options: ReadOptions, found: Findings) -> Table:
+    """Load one part of a study. The options for separator, sheet and row concern the answers."""
+    if part != "answers":
+        options = replace(options, separator=None, sheet=None, header_row=None)
+    if source.path.suffix.lower() in workbook.SUFFIXES:
+        return _from_workbook(source, part, options, found)
+    data = read_bytes(source.path, limits.CSV_BYTES)
+    text = decode(data, source.path.name, options.encoding, found)
+    del data
+    return _from_text(text, source.path.name, part, options, found)
+
+
+def _from_text(text: str, name: str, part: str, options: ReadOptions, found: Findings) -> Table:
+    """Split the text at the separator under which its headings make most sense."""
+    likeness = _likeness(part, options)
+    separators = [options.separator] if options.separator else list(delimited.SEPARATORS)
+    starts = {s: delimited.first_rows(text, s, _rows_needed(options)) for s in separators}
+    separator = max(separators, key=lambda s: max(map(likeness, starts[s]), default=0))
+    top = _header_row(starts[separator], likeness, name, part, options)
+    headings = starts[separator][top]
+    padded = len(headings) > 1 and all(heading.startswith(" ") for heading in headings[1:])
+    # LimeSurvey quotes everything but the gaps that it never showed.
+    tells_empty = part == "answers" and bool(re.match(r'"[^\n]*\]"', text[: limits.MEGABYTE]))
+    cells = delimited.split_cells(
+        delimited.mark_quoted_empty(text) if tells_empty else text, separator, padded, name
+    )
+    if re.search(r"'[=+\-@\t\r]", text):
+        cells = cells.apply(recode, change=lambda cell: _GUARD.sub("", cell))
+    if separator != ",":
+        between = delimited.SEPARATORS.get(separator, repr(separator))
+        found.note(name, f"cells are separated by {between}.")
+    return replace(_below(top, cells, name, part, options, found), tells_empty=tells_empty)
+
+
+def _from_workbook(source: Source, part: str, options: ReadOptions, found: Findings) -> Table:
+    names = workbook.sheet_names(source.path)
+    wanted = options.sheet or source.sheet
+    named = [name for name in names if folded(name) == folded(wanted or part)]
+    if wanted and not named:
+        raise InputError(
+            f"{source.path.name}: there is no sheet {quoted(wanted)}. "
+            f"Choose from {listed(map(quoted, names))}."
+        )
+    likeness = _likeness(part, options)
+    grids = {name: workbook.read_sheet(source.path, name) for name in named[:1] or names}
+    starts = {
+        name: grid.head(_rows_needed(options)).values.tolist() for name, grid in grids.items()
+    }
+    sheet = max(starts, key=lambda name: max(map(likeness, starts[name]), default=0), default="")
+    others = [name for name in names if name != sheet and folded(name) not in (*COLUMNS, "readme")]
+    if others and part == "answers":
+        unread = listed(map(quoted, others))
+        found.note(source.path.name, f"sheets not read: {unread} (see --sheet).")
+    name = f"{source.path.name}, sheet {quoted(sheet)}"
+    top = _header_row(starts.get(sheet, []), likeness, name, part, options)
+    return _below(top, grids[sheet], name, part, options, found)
+
+
+def _rows_needed(options: ReadOptions) -> int:
+    return max(_ROWS_SEARCHED, options.header_row or 0)
+
+
+def _likeness(part: str, options: ReadOptions) -> Callable[[list[str]], float]:
+    """Return a measure of how much a row looks like the headings of this part."""
+    known = {heading for ours in COLUMNS[part] for heading in SYNONYMS[ours]}
+    known |= {folded(heading) for _, heading in options.columns}
+    if part == "answers":
+        known |= {f"{word}1" for word in SYNONYMS["answer"]}  # a Moodle quiz of one question
+
+    def likeness(row: list[str]) -> float:
+        cells = [_tidied(cell) for cell in row[:200] if 0 < len(cell) < 1000]
+        count = len(known.intersection(map(folded, cells)))
+        if part != "answers":
+            return count
+        splits = filter(None, map(split_gap_heading, cells))
+        # Bare numbers head gaps only if they count upwards; ids and dates have no siblings.
+        names = [name for name, _ in set(splits) if re.search(r"[^\W\d]|^\d{1,4}$", name)]
+        siblings = len(names) - len(set(names))
+        return count + siblings + _numbers_in_sequence(cells) + 0.1 * bool(names)
+
+    return likeness
+
+
+def _numbers_in_sequence(cells: list[str]) -> int:
+    return sum(cells[n : n + 3] == ["1", "2", "3"] for n in range(len(cells))) * 3
+
+
+def _header_row(
+    rows: _Rows, likeness: Callable[[list[str]], float], name: str, part: str, options: ReadOptions
+) -> int:
+    if not any(is_filled(cell) for row in rows for cell in row):
+        raise InputError(f"{name}: it is empty. Export or save it again.")
+    if options.header_row:
+        if options.header_row > len(rows):
+            raise InputError(f"{name}: it has no row {options.header_row}. Correct --header-row.")
+        return options.header_row - 1
+    scores = [likeness(row) for row in rows]
+    if not max(scores):
+        # The rows are not quoted here: without headings, they would be someone's data.
+        raise InputError(
+            f"{name}: no row of headings was found. Add one ({', '.join(COLUMNS[part])}), "
+            "or name yours with --column."
+        )
+    return next(n for n, score in enumerate(scores) if score >= 0.7 * max(scores))
+
+
+def _below(
+    top: int, grid: pd.DataFrame, name: str, part: str, options: ReadOptions, found: Findings
+) -> Table:
+    grid = grid.set_axis(pd.RangeIndex(1, len(grid) + 1))
+    headings = [_tidied(cell) for cell in grid.iloc[top]]
+    if top and part == "answers" and _numbers_in_sequence(headings):
+        headings = _two_rows_joined([_tidied(cell) for cell in grid.iloc[top - 1]], headings)
+    if top:
+        found.note(name, f"the headings are in row {top + 1}; what stands above is not data.")
+    ignored = {folded(heading) for heading in options.ignore}
+    if left_out := [quoted(heading) for heading in headings if folded(heading) in ignored]:
+        found.note(name, f"columns left out by --ignore: {listed(left_out)}.")
+    width = max((n + 1 for n, heading in enumerate(headings) if heading), default=0)
+    headings = ["" if folded(heading) in ignored else heading for heading in headings]
+    table = _data_rows(Table(name, headings, grid.iloc[top + 1 :], dict(options.columns)), found)
+    for column in range(width, len(headings)):
+        if (stray := each(table.cells[column], is_filled)).any():
+            found.fault(
+                table.place(table.cells.index[stray], column),
+                "this cell has no heading. Put an answer or text that contains the separator "
+                "in quotation marks, or give the column a heading.",
+            )
+            break
+    return table
+
+
+def _two_rows_joined(above: list[str], numbers: list[str]) -> list[str]:
+    """Join passage names, each written once, to the gap numbers below them."""
+    headings, passage = [], ""
+    for name, number in zip(above, numbers, strict=True):
+        passage = (name or passage) if number.isdigit() else ""
+        headings.append(f"{passage} {number}".strip() if number else name)
+    return headings
+
+
+def _data_rows(table: Table, found: Findings) -> Table:
+    filled = np.zeros(len(table.cells), dtype=bool)
+    for _, cells in table.cells.items():
+        filled |= each(cells, is_filled)
+    if empty := np.count_nonzero(~np.trim_zeros(filled, "b")):
+        found.note(table.name, f"skipped {counted(int(empty), 'empty row')}.")
+    table = table.without(~filled)
+    # In a long table, several rows with one id would be a person and not a total.
+    first = table.cells.iloc[-2:, 0]
+    if first.nunique() == 2 and _FOOTER.fullmatch(first.iloc[1].strip().lower()):
+        texts = table.cells[table.under(SYNONYMS["text"])].iloc[-1]
+        if not any(len(text.split()) > 2 for text in texts):  # a passage may be called "mean"
+            found.note(table.name, f"skipped {rows_named(first.index[1:])}, which sums up.")
+            table = replace(table, cells=table.cells.iloc[:-1])
+    if table.cells.empty:
+        raise EmptyTableError(f"{table.name}: there is nothing below the headings. Fill it in.")
+    return table
+
+
+def _tidied(heading: str) -> str:
+    return " ".join(unicodedata.normalize("NFKC", heading).split())

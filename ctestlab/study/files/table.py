@@ -1,0 +1,136 @@
+"""A table of text cells that knows its rows' numbers, so that each fault can name its place."""
+
+from collections.abc import Callable, Iterable, Mapping
+from dataclasses import dataclass, field, replace
+from functools import cached_property
+
+import numpy as np
+import pandas as pd
+
+from ctestlab.errors import InputError
+from ctestlab.study.files.headings import SYNONYMS, folded
+from ctestlab.study.findings import Findings, listed, quoted, rows_named
+
+_VALUES_SHOWN = 50  # faulty values of one kind; a wrong column would otherwise list millions
+
+
+def recode(cells: pd.Series, change: Callable[[str], str]) -> pd.Series:
+    """Change each distinct value once. The result is categorical."""
+    codes, distinct = pd.factorize(cells)
+    merged, values = pd.factorize(pd.Index([change(value) for value in distinct], dtype=str))
+    return pd.Series(pd.Categorical.from_codes(merged[codes], values), index=cells.index)
+
+
+def each(cells: pd.Series, convert: Callable[[str], object], dtype: type = bool) -> np.ndarray:
+    """Convert each distinct value once, by default into true or false."""
+    codes, distinct = pd.factorize(cells)
+    return np.array([convert(value) for value in distinct], dtype=dtype)[codes]
+
+
+def is_filled(cell: str) -> bool:
+    """Say whether a cell holds more than spaces."""
+    return bool(cell.strip())
+
+
+@dataclass(frozen=True)
+class Table:
+    """The cells below a row of headings.
+
+    Attributes:
+        name: the file, and the sheet if there is one.
+        headings: by position, from 0.
+        cells: a categorical column for each position, indexed by a spreadsheet's row numbers.
+        chosen: the user's headings for our columns.
+        tells_empty: cells that the file wrote as ``""`` hold a space.
+    """
+
+    name: str
+    headings: list[str]
+    cells: pd.DataFrame
+    chosen: Mapping[str, str] = field(default_factory=dict)
+    tells_empty: bool = False
+
+    @cached_property
+    def _positions(self) -> dict[str, list[int]]:
+        positions: dict[str, list[int]] = {}
+        for column, heading in enumerate(self.headings):
+            positions.setdefault(folded(heading), []).append(column)
+        return positions
+
+    def under(self, headings: Iterable[str]) -> list[int]:
+        """Return the columns that have one of these headings, in the headings' order."""
+        keys = filter(None, map(folded, headings))
+        return [column for key in keys for column in self._positions.get(key, [])]
+
+    def find(self, ours: str, also: Iterable[str] = ()) -> int | None:
+        """Return the position of one of our columns, by its name or a usual heading for it."""
+        for heading in [self.chosen.get(ours, ""), *SYNONYMS[ours], *also]:
+            columns = self.under([heading])
+            if len(columns) > 1:
+                raise InputError(
+                    f"{self.name}: {listed(map(self.column_named, columns))} have the same "
+                    "heading. Rename or delete all but one."
+                )
+            if columns:
+                return columns[0]
+        return None
+
+    def require(self, *ours: str) -> dict[str, int]:
+        """Find columns that must be there."""
+        columns = {name: self.find(name) for name in ours}
+        if missing := [name for name, column in columns.items() if column is None]:
+            raise InputError(*(self.lacks(name) for name in missing))
+        return {name: column for name, column in columns.items() if column is not None}
+
+    def optional(self, *ours: str) -> dict[str, int]:
+        """Find those of the columns that are there."""
+        return {name: column for name in ours if (column := self.find(name)) is not None}
+
+    def lacks(self, ours: str) -> str:
+        """Word the fault of a missing column."""
+        return (
+            f"{self.name}: there is no column {ours}. "
+            f"Add it, or say which heading holds it with --column {ours}=HEADING."
+        )
+
+    def without(self, rows: np.ndarray) -> "Table":
+        """Drop the rows where the mask is true."""
+        return replace(self, cells=self.cells[~rows]) if rows.any() else self
+
+    def column_named(self, column: int) -> str:
+        """Write ``column C ('gap')``."""
+        letters, rest = "", column + 1
+        while rest:
+            rest, letter = divmod(rest - 1, 26)
+            letters = chr(ord("A") + letter) + letters
+        heading = self.headings[column]
+        return f"column {letters}" + (f" ({quoted(heading)})" if heading else "")
+
+    def place(self, rows: Iterable[int], column: int | None = None) -> str:
+        """Write the file, the rows and perhaps the column."""
+        where = f"{self.name}, {rows_named(rows)}"
+        return where if column is None else f"{where}, {self.column_named(column)}"
+
+    def flag(
+        self, values: pd.Series, column: int | None, fault: Callable[[str], str], found: Findings
+    ) -> None:
+        """Record a fault for each distinct value, with the rows (its index) that have it."""
+        codes, distinct = pd.factorize(values)
+        for code, value in enumerate(distinct[:_VALUES_SHOWN]):
+            found.fault(self.place(values.index[codes == code].unique(), column), fault(value))
+        if len(distinct) > _VALUES_SHOWN:
+            rows = values.index[codes >= _VALUES_SHOWN].unique()
+            found.fault(self.place(rows, column), "more faults of the same kind.")
+
+    def describe(self, used: Mapping[str, int], found: Findings, also: Iterable[int] = ()) -> None:
+        """Note what each column was taken for. ``also`` are columns explained elsewhere."""
+        taken = [
+            ours if self.headings[column] == ours else f"{ours} from {self.column_named(column)}"
+            for ours, column in used.items()
+        ]
+        if taken:
+            found.note(self.name, f"columns read: {listed(taken, len(taken))}.")
+        explained = {*used.values(), *also}
+        unused = [quoted(h) for c, h in enumerate(self.headings) if h and c not in explained]
+        if unused:
+            found.note(self.name, f"columns not copied: {listed(unused, 30)}.")

@@ -1,0 +1,79 @@
+"""What reading a study found: notes on each guess, and all the faults at once."""
+
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass, field
+
+from ctestlab.errors import InputError
+from ctestlab.study.privacy import without_addresses
+
+_NAMED = 8
+
+
+class StudyError(InputError):
+    """A study has faults. ``notes`` says how far its files were understood."""
+
+    def __init__(self, faults: Iterable[str], notes: Iterable[str] = ()) -> None:
+        super().__init__(*faults)
+        self.notes = tuple(notes)
+
+
+@dataclass
+class Findings:
+    """Collects sentences, each of which starts with the place that it is about."""
+
+    notes: list[str] = field(default_factory=list)
+    losses: list[str] = field(default_factory=list)
+    faults: list[str] = field(default_factory=list)
+
+    def note(self, where: str, sentence: str) -> None:
+        """Record how something was understood."""
+        self.notes.append(without_addresses(f"{where}: {sentence}"))
+
+    def loss(self, where: str, sentence: str) -> None:
+        """Record a note about something left out, which matters even where notes are not shown."""
+        self.note(where, sentence)
+        self.losses.append(self.notes[-1])
+
+    def fault(self, where: str, sentence: str) -> None:
+        """Record what is wrong and its remedy."""
+        self.faults.append(without_addresses(f"{where}: {sentence}"))
+
+    @contextmanager
+    def carrying_on(self) -> Iterator[None]:
+        """Record the faults that stop a block, so that the other files are still checked."""
+        try:
+            yield
+        except InputError as error:
+            self.faults += map(without_addresses, error.faults)
+
+    def raise_faults(self) -> None:
+        """Raise a `StudyError` if anything is wrong."""
+        if self.faults:
+            raise StudyError(dict.fromkeys(self.faults), self.notes)
+
+
+def quoted(value: str) -> str:
+    """Show a user's value in a message: short, on one line and without control characters."""
+    value = without_addresses(value)
+    return repr(value if len(value) <= 60 else value[:57] + "...")
+
+
+def counted(number: int, noun: str, plural: str = "") -> str:
+    """Write ``1 row`` or ``1,200 rows``."""
+    return f"{number:,} {noun if number == 1 else plural or noun + 's'}"
+
+
+def listed(things: Iterable[object], most: int = _NAMED) -> str:
+    """Write ``a, b and c``, or the first few and how many more there are."""
+    things = list(things)
+    words = [str(thing) for thing in things[:most]]
+    if len(things) > most:
+        words.append(f"{len(things) - most:,} more")
+    return " and ".join(filter(None, [", ".join(words[:-1]), *words[-1:]]))
+
+
+def rows_named(rows: Iterable[int]) -> str:
+    """Write ``row 4`` or ``rows 4, 7 and 9``."""
+    rows = list(rows)
+    return f"{'row' if len(rows) == 1 else 'rows'} {listed(rows)}"

@@ -1,0 +1,104 @@
+"""Decide who each row belongs to, without letting a name or an address become an id."""
+
+import re
+from collections.abc import Callable
+from dataclasses import dataclass
+
+import numpy as np
+import pandas as pd
+
+from ctestlab.study.files.headings import ID_HEADINGS, PERSONAL_HEADINGS, SYNONYMS, folded
+from ctestlab.study.files.table import Table, each, is_filled, recode
+from ctestlab.study.findings import Findings, counted
+from ctestlab.study.privacy import has_address, looks_like_full_name
+from ctestlab.study.values import tidy_id
+
+_OUR_IDS = ("personid", "raterid", "retestid")
+
+
+@dataclass(frozen=True)
+class Identities:
+    """Who the rows of a table are.
+
+    Attributes:
+        ids: by row; empty where a row names nobody.
+        column: where they come from, if from one column.
+        stand_ins: the id that stands in for each name or address. Never shown.
+    """
+
+    ids: pd.Series
+    column: int | None
+    stand_ins: dict[str, str]
+
+
+def ids_in(table: Table, column: int, found: Findings) -> Identities:
+    """Read one column of ids."""
+    ids = recode(table.cells[column], tidy_id)
+    personal = each(ids, reveals_person(table.headings[column]))
+    return _with_stand_ins(ids, personal, column, table, found)
+
+
+def identify(table: Table, others: list[int], is_export: bool, found: Findings) -> Identities:
+    """Find the people of a table with a row a person. ``others`` are columns that may be ids.
+
+    In an export, a row without an id is still somebody, known by address, name or row.
+    """
+    column = _id_column(table, others, is_export)
+    ids = pd.Series("", index=table.cells.index, dtype=str)
+    personal = np.zeros(len(ids), dtype=bool)
+    if column is not None:
+        ids = recode(table.cells[column], tidy_id).astype(str)
+        personal = each(ids, reveals_person(table.headings[column]))
+    if column is None or is_export:
+        personal |= (ids == "").to_numpy()
+        for columns in _personal_columns(table, others):
+            joined = [tidy_id(" ".join(row)) for row in table.cells[columns].to_numpy()]
+            ids = ids.mask(ids == "", joined)
+        ids = ids.mask(ids == "", [f"(row {row})" for row in ids.index])
+    return _with_stand_ins(ids, personal, column, table, found)
+
+
+def reveals_person(heading: str) -> Callable[[str], bool]:
+    """Return a test of whether a value under this heading would tell who someone is."""
+    key = folded(heading)
+    if key in _OUR_IDS:
+        return has_address
+    if any(key in headings for headings in PERSONAL_HEADINGS):
+        return bool
+    if key in ID_HEADINGS:
+        return lambda value: has_address(value) or looks_like_full_name(value)
+    return lambda value: has_address(value) or bool(value and not re.search(r"\d", value))
+
+
+def _id_column(table: Table, others: list[int], is_export: bool) -> int | None:
+    if chosen := table.under([table.chosen.get("person_id", "")]):
+        return chosen[0]
+    with_id = [c for c in others if re.search(r"\bID\b", table.headings[c].replace("_", " "))]
+    is_personal = any(0 in table.under(headings) for headings in PERSONAL_HEADINGS)
+    first = [0] if others[:1] == [0] and not is_personal and not is_export else []
+    for column in [*table.under(SYNONYMS["person_id"]), *with_id, *first]:
+        if each(table.cells[column], is_filled).any():
+            return column
+    return None
+
+
+def _personal_columns(table: Table, others: list[int]) -> list[list[int]]:
+    """List sets of columns that tell people apart, the surest first."""
+    known = [table.under(headings) for headings in PERSONAL_HEADINGS]
+    addresses = [c for c in others[:8] if table.cells[c].head(20).str.contains("@").any()]
+    return [columns for columns in [known[0] or addresses[:1], *known[1:]] if columns]
+
+
+def _with_stand_ins(
+    ids: pd.Series, personal: np.ndarray, column: int | None, table: Table, found: Findings
+) -> Identities:
+    first_rows = ids[personal].drop_duplicates()
+    stand_ins = {value: f"row-{row}" for row, value in first_rows.items()}
+    if stand_ins:
+        found.note(
+            table.name,
+            f"{counted(len(stand_ins), 'person', 'people')} had no id, or one that shows who "
+            f"they are. They are called after their first row, as in row-{first_rows.index[0]} "
+            "(see --column person_id=HEADING).",
+        )
+    return Identities(recode(ids, lambda value: stand_ins.get(value, value)), column, stand_ins)

@@ -1,0 +1,1 @@
+"""Read passages from tables, plain text, Moodle XML, H5P and DKPro files."""

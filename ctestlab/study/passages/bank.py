@@ -1,0 +1,146 @@
+"""Gather the passages of a file or folder, and check their ids and gaps."""
+
+import re
+from collections.abc import Iterator
+from dataclasses import dataclass, field, replace
+from pathlib import Path
+
+from ctestlab.errors import InputError
+from ctestlab.study import limits
+from ctestlab.study.columns import read_levels
+from ctestlab.study.files.loading import load_table
+from ctestlab.study.files.locate import READABLE, TABLES, Source, locate_passages
+from ctestlab.study.files.table import Table
+from ctestlab.study.files.text import decode, read_bytes
+from ctestlab.study.findings import Findings, quoted
+from ctestlab.study.options import ReadOptions
+from ctestlab.study.passages.dkpro import dkpro_drafts, is_dkpro
+from ctestlab.study.passages.draft import Draft
+from ctestlab.study.passages.h5p import h5p_drafts, unpack_content
+from ctestlab.study.passages.moodle import moodle_drafts
+from ctestlab.study.values import tidy_id
+from features.passages import Passage
+
+_TABLE_HEADINGS = re.compile(r'\W*passage.?id"?[,;\t]', re.IGNORECASE)
+
+
+@dataclass
+class Bank:
+    """The passages of a study.
+
+    Attributes:
+        passages: by id, in the files' order.
+        info: each passage's optional columns.
+        unnamed: ids that we made up, because the file has none.
+        broken: ids of passages with a fault, whose answers cannot be checked.
+        headings: those of its tables that the user chose for one of our columns.
+        unreadable: a whole file has a fault, so that no id can be called unknown.
+    """
+
+    passages: dict[str, Passage] = field(default_factory=dict)
+    info: dict[str, dict[str, str]] = field(default_factory=dict)
+    unnamed: set[str] = field(default_factory=set)
+    broken: set[str] = field(default_factory=set)
+    headings: set[str] = field(default_factory=set)
+    unreadable: bool = False
+
+
+def read_bank(source: Source, options: ReadOptions, found: Findings) -> Bank:
+    """Read every passage that can be read, and record the faults of the others."""
+    bank, places = Bank(), dict[str, str]()
+    files = locate_passages(source.path)
+    for file in files:
+        drafts = None
+        with found.carrying_on():
+            drafts = list(_drafts(Source(file, source.sheet), bank, options, found))
+        bank.unreadable |= drafts is None
+        total, remedy = len(places) + len(drafts or []), "Split them into several banks."
+        limits.refuse_beyond(limits.PASSAGES, total, "passages", source.path.name, remedy)
+        for number, draft in enumerate(drafts or [], start=1):
+            if not draft.id:
+                alone = len(drafts or []) == 1
+                draft = replace(draft, id=_made_up_id(file, number, alone, len(files) > 1))
+                bank.unnamed.add(draft.id)
+            if draft.id in places:
+                found.fault(
+                    draft.where,
+                    f"duplicate passage id {quoted(draft.id)}, as in {places[draft.id]}. "
+                    "Give each passage its own id.",
+                )
+            _add(draft, bank, found)
+            places.setdefault(draft.id, draft.where)
+    if not bank.passages and not bank.broken and not bank.unreadable:
+        bank.unreadable = True
+        found.fault(
+            source.path.name or "This folder",
+            "no passages were found. Give a table with passage_id and text, .txt files, "
+            "or cloze questions from Moodle, H5P or DKPro.",
+        )
+    return bank
+
+
+def _made_up_id(file: Path, number: int, alone: bool, one_of_many: bool) -> str:
+    if alone and (one_of_many or file.stem.lower() not in ("passages", "content")):
+        return tidy_id(file.stem)
+    return f"{tidy_id(file.stem)}-{number}" if one_of_many else str(number)
+
+
+def _add(draft: Draft, bank: Bank, found: Findings) -> None:
+    if draft.deletes_whole_words:
+        found.loss(draft.where, "skipped: its gaps are whole words, so it is not a C-test.")
+        return
+    try:
+        if len(draft.text) > limits.PASSAGE_CHARACTERS:
+            raise ValueError(
+                f"its {len(draft.text):,} characters are over the limit of "
+                f"{limits.PASSAGE_CHARACTERS:,}. Split it into passages."
+            )
+        bank.passages.setdefault(draft.id, draft.parsed())
+        bank.info.setdefault(draft.id, dict(draft.info))
+    except ValueError as error:
+        bank.broken.add(draft.id)
+        found.fault(draft.where, f"in passage {quoted(draft.id)}, {error}")
+
+
+def _drafts(source: Source, bank: Bank, options: ReadOptions, found: Findings) -> Iterator[Draft]:
+    name, suffix = source.path.name, source.path.suffix.lower()
+    if suffix in TABLES:
+        return _table_drafts(load_table(source, "passages", options, found), bank, found)
+    if source.path.exists() and suffix not in READABLE:
+        raise InputError(
+            f"{name}: cannot read this kind of file. Save it as one of {', '.join(READABLE)}."
+        )
+    packed = suffix == ".h5p"
+    data = unpack_content(source.path) if packed else read_bytes(source.path, limits.DOCUMENT_BYTES)
+    text = re.sub(r"\r\n?", "\n", decode(data, name, options.encoding, found))
+    if suffix == ".xml":
+        return moodle_drafts(text, name, found)
+    if suffix in (".json", ".h5p"):
+        return h5p_drafts(text, name, options.join_blocks, found)
+    if suffix == ".tc" or is_dkpro(text):
+        return dkpro_drafts(text, name, found)
+    if _TABLE_HEADINGS.match(text):  # a spreadsheet's "Unicode text"
+        return _table_drafts(load_table(source, "passages", options, found), bank, found)
+    return iter([Draft(tidy_id(source.path.stem), name, text.strip())])
+
+
+def _table_drafts(table: Table, bank: Bank, found: Findings) -> Iterator[Draft]:
+    bank.headings.update(heading for heading in table.chosen.values() if table.under([heading]))
+    columns = table.require("text") | table.optional("cefr", "source_id", "gapping")
+    id_column = table.find("passage_id", also=["id", "name", "title"])
+    if id_column is None or id_column == columns["text"]:
+        found.note(table.name, "there is no column passage_id, so the passages are numbered.")
+    else:
+        columns = {"passage_id": id_column} | columns
+    table.describe(columns, found)
+    cells = {ours: table.cells[column] for ours, column in columns.items()}
+    if "cefr" in columns:
+        cells["cefr"] = read_levels(table, columns["cefr"], found)
+    for row, *values in zip(table.cells.index, *cells.values(), strict=True):
+        info = dict(zip(cells, values, strict=True))
+        text = re.sub(r"\r\n?", "\n", info.pop("text")).strip()
+        info = {ours: tidy_id(value) for ours, value in info.items()}
+        if info.get("passage_id") == "":
+            found.fault(table.place([row], id_column), "the passage has no id. Give it one.")
+        else:
+            yield Draft(info.pop("passage_id", ""), table.place([row]), text, info=info)

@@ -1,0 +1,67 @@
+"""Passages from the cloze questions of a Moodle XML export."""
+
+import html
+import re
+from collections.abc import Iterator
+from xml.etree.ElementTree import ParseError
+
+from defusedxml import DefusedXmlException, ElementTree
+
+from ctestlab.errors import InputError
+from ctestlab.study.findings import Findings, quoted
+from ctestlab.study.passages.draft import GAP, Draft, decoded, text_of_html
+
+_SUBQUESTION = re.compile(r"\{\d*:([A-Z_]+):(.*?)(?<!\\)\}", re.DOTALL)
+_SHORT_ANSWER = {"SHORTANSWER", "SA", "MW"}
+_CASE_SENSITIVE = {"SHORTANSWER_C", "SAC", "MWC"}
+_UNESCAPED = r"(?<![\\&])(?<!&amp;)"
+_OPTION = re.compile(r"\s*(?:(?P<right>=)|%(?P<percent>-?\d+(?:[.,]\d*)?)%)?(?P<text>.*)", re.S)
+
+
+def moodle_drafts(text: str, name: str, found: Findings) -> Iterator[Draft]:
+    """Yield each cloze question whose gaps are all typed, with its name as id."""
+    try:
+        quiz = ElementTree.fromstring(text.lstrip())
+    except (ParseError, DefusedXmlException) as error:
+        raise InputError(
+            f"{name}: the XML is broken ({error}). Export the questions again as Moodle XML."
+        ) from error
+    found.note(name, "read as Moodle XML; each cloze question is a passage.")
+    for question in quiz.iter("question"):
+        id_ = question.findtext("name/text", "").strip()
+        where = f"{name}, question {quoted(id_)}"
+        markup = question.findtext("questiontext/text", "")
+        gaps = _SUBQUESTION.findall(markup)
+        kinds = {kind for kind, _ in gaps}
+        if question.get("type") == "category":
+            continue
+        if question.get("type") != "cloze" or kinds - _SHORT_ANSWER - _CASE_SENSITIVE:
+            found.loss(where, "skipped, as it is not a cloze question with typed answers.")
+            continue
+        if kinds & _CASE_SENSITIVE:
+            found.note(where, "Moodle minds letter case here; these scores do not.")
+        keys = [_key(body, f"{where}, gap {n}", found) for n, (_, body) in enumerate(gaps, 1)]
+        markup = _SUBQUESTION.sub(GAP, markup)
+        if question.find("questiontext[@format='plain_text']") is not None:
+            markup = html.escape(markup).replace("\n", "<br>")
+        shown = text_of_html(markup)
+        if broken := re.search(r"\{\d*:(?:SHORTANSWER|SA|MW).{0,20}", _SUBQUESTION.sub("", markup)):
+            found.fault(where, f"the gap {quoted(broken[0])} is broken. End it with }}.")
+        yield Draft(id_, where, shown, keys)
+
+
+def _key(body: str, where: str, found: Findings) -> list[str]:
+    """Return the options that earn full marks."""
+    endings = []
+    for written in re.split(f"{_UNESCAPED}~", body):
+        option = _OPTION.match(re.split(f"{_UNESCAPED}#", written)[0])
+        assert option  # every part of the pattern is optional
+        percent = 100 if option["right"] else float((option["percent"] or "0").replace(",", "."))
+        ending = re.sub(r"\\([}#~*/\"\\])", r"\1", decoded(option["text"]))
+        if percent > 0 and re.search(r"(?<!\\)\*", option["text"]):
+            found.loss(where, f"the wildcard {quoted(ending)} is left out of the key.")
+        elif percent >= 100:
+            endings.append(ending)
+        elif percent > 0:
+            found.loss(where, f"{quoted(ending)} earns part marks in Moodle, and none here.")
+    return endings

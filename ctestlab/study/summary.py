@@ -1,0 +1,36 @@
+"""Describe a study in a few lines, so that its owner can see whether it was read rightly."""
+
+from ctestlab.study.findings import counted, listed
+from ctestlab.study.model import Study
+
+__all__ = ["summarise"]
+
+_PASSAGES_SHOWN = 30
+
+
+def summarise(study: Study) -> str:
+    """Return the study's size, what is known of its people, and a line for each passage."""
+    sizes = [
+        counted(len(study.people), "person", "people"),
+        counted(len(study.passages), "passage"),
+        counted(len(study.answers), "answer"),
+    ]
+    if study.ratings is not None:
+        sizes.append(counted(len(study.ratings), "rating"))
+    lines = [f"{study.name}: {listed(sizes)}."]
+    known = (study.people.notna() & study.people.ne("")).sum()
+    if properties := [f"{name} for {count:,}" for name, count in known.items() if count]:
+        lines.append(f"Known of the people: {listed(properties)}.")
+
+    shown = list(study.passages)[:_PASSAGES_SHOWN]
+    given = study.answers[study.answers["passage_id"].isin(shown)].groupby("passage_id")
+    people, right = given["person_id"].nunique(), given["correct"].mean()
+    width = max(map(len, shown))
+    for id_ in shown:
+        facts = [counted(len(study.passages[id_].gaps), "gap"), "not given"]
+        if id_ in people:
+            facts[1:] = [counted(people[id_], "person", "people"), f"{right[id_]:.0%} right"]
+        lines.append(f"  {id_:<{width}}  {', '.join(facts)}")
+    if hidden := len(study.passages) - len(shown):
+        lines.append(f"  and {hidden:,} more")
+    return "\n".join(lines)
