@@ -4,6 +4,7 @@ import sys
 import tempfile
 import warnings
 from collections.abc import Mapping
+from contextlib import ExitStack
 from pathlib import Path
 
 from ctestlab.book.chapters import execute_chapters
@@ -112,6 +113,9 @@ def _put_in_place(site: Path, out: Path) -> None:
     out.mkdir(exist_ok=True)
     earlier = site.with_name("earlier")
     earlier.mkdir()
-    for source, target in ((out, earlier), (site, out)):
-        for entry in sorted(source.iterdir()):
-            entry.rename(target / entry.name)
+    with ExitStack() as undo:
+        for source, target in ((out, earlier), (site, out)):
+            for entry in sorted(source.iterdir()):
+                moved = entry.rename(target / entry.name)
+                undo.callback(moved.rename, entry)
+        undo.pop_all()

@@ -1,6 +1,8 @@
 """Execute chapters side by side, but only those for which something has changed."""
 
+import contextlib
 import json
+import os
 import sys
 import time
 from collections.abc import Iterator, Mapping, Sequence
@@ -19,6 +21,7 @@ from ctestlab.book.sources import ROOT, code_cells, read_chapter
 from ctestlab.tables import replacing
 from features.cache import cache_dir
 
+_KEPT_RUNS = 10  # of each chapter, with different parameters
 _MOST_JOBS = 4  # each holds torch and a model in memory
 
 
@@ -93,6 +96,7 @@ def _fill(name: str, notebook: NotebookNode, given: Mapping[str, Any], threads: 
         run["models"] = inputs.models(notebook, values)
         with replacing(path) as scratch:
             scratch.write_text(json.dumps(run), encoding="utf-8")
+    _keep_latest(path, name)
     for count, (cell, outputs) in enumerate(zip(code_cells(notebook), run["outputs"], strict=True)):
         cell.outputs, cell.execution_count = nbformat.from_dict(outputs), count + 1
     record = {"parameters": values, "models": run["models"]}
@@ -105,6 +109,14 @@ def _absolute(name: str, value: object) -> object:
     path = Path(str(value))
     is_study = name == "study" and value not in ("sample", "public")
     return str(path.resolve()) if is_study or (path / "config.json").is_file() else value
+
+
+def _keep_latest(used: Path, name: str) -> None:
+    with contextlib.suppress(OSError):  # another build may be tidying up too
+        os.utime(used)
+        runs = sorted(used.parent.glob(f"{name}-*.json"), key=lambda run: run.stat().st_mtime)
+        for run in runs[:-_KEPT_RUNS]:
+            run.unlink()
 
 
 def _read_run(path: Path) -> dict[str, Any]:

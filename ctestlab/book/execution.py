@@ -27,6 +27,7 @@ def execute(
     name: str, notebook: NotebookNode, values: Mapping[str, Any], threads: int
 ) -> list[NotebookNode]:
     """Return the notebook's code cells as executed with these parameter values."""
+    started: list[NotebookNode] = []
     # In an empty folder, no file of the user's can stand in for a module.
     with tempfile.TemporaryDirectory(ignore_cleanup_errors=True) as folder:
         try:
@@ -39,14 +40,14 @@ def execute(
                 progress_bar=False,
                 start_timeout=300,
                 kernel_manager_class=_own_kernel(folder, threads),
+                on_cell_start=lambda cell, cell_index: started.append(cell),
             )
         except papermill.PapermillExecutionError as error:
-            raise ChapterError(_describe(name, notebook, error)) from error
+            cause = f"{error.ename}: {error.evalue}"
+            raise ChapterError(_describe(name, started, cause)) from error
         except DeadKernelError as error:
-            raise ChapterError(
-                f"notebooks/{name}.ipynb: Python stopped without a message, as it does when "
-                "memory runs out. Try --jobs 1 or smaller sizes."
-            ) from error
+            cause = "Python stopped, as it does when memory runs out. Try --jobs 1."
+            raise ChapterError(_describe(name, started, cause)) from error
     return [cell for cell in code_cells(executed) if not has_tag(cell, "injected-parameters")]
 
 
@@ -69,9 +70,7 @@ def _own_kernel(folder: str, threads: int) -> type[AsyncKernelManager]:
     return OwnKernel
 
 
-def _describe(name: str, notebook: NotebookNode, error: papermill.PapermillExecutionError) -> str:
-    # papermill's own index counts the cell that it injects.
-    before = notebook.cells[: error.cell_index + 1]
-    number = max(n for n, cell in enumerate(before, 1) if cell.source == error.source)
-    code = "".join(f"\n    {line}" for line in error.source.splitlines())
-    return f"notebooks/{name}.ipynb failed in cell {number}: {error.ename}: {error.evalue}{code}"
+def _describe(name: str, started: list[NotebookNode], cause: str) -> str:
+    number = sum(not has_tag(cell, "injected-parameters") for cell in started)
+    code = "".join(f"\n    {line}" for cell in started[-1:] for line in cell.source.splitlines())
+    return f"notebooks/{name}.ipynb failed in cell {number}: {cause}{code}"

@@ -45,7 +45,7 @@ def models(notebook: NotebookNode, values: Mapping[str, object]) -> dict[str, st
     """
     code = _code(notebook)
     modules = [file.read_text(encoding="utf-8") for file in imported_files(code)]
-    names = {*values.values(), *(text for source in modules for text in _strings(source))}
+    names = {*map(str, values.values()), *(text for source in modules for text in _strings(source))}
     found = {}
     for reference in Path(HF_HUB_CACHE).glob("models--*/refs/main"):
         name = reference.parents[1].name.removeprefix("models--").replace("--", "/")

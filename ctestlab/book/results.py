@@ -5,6 +5,7 @@ import posixpath
 import re
 from collections.abc import Sequence
 from pathlib import Path
+from typing import Any
 
 from bs4 import BeautifulSoup, Tag
 from nbformat import NotebookNode
@@ -35,7 +36,7 @@ def write_results(names: Sequence[str] = (), jobs: int | None = None, root: Path
     """
     notebooks = {name: read_chapter(name, root) for name in names or chapter_names(root)}
     notebooks = {name: notebook for name, notebook in notebooks.items() if _results(notebook)}
-    values = {}
+    values: dict[str, dict[str, Any]] = {}
     for name, notebook in notebooks.items():
         full = notebook.metadata.get("ctestlab", {}).get("full", {})
         values |= share_out({**full, "study": "public"}, {name: notebook})
