@@ -1,0 +1,39 @@
+"""The gold parses of the Universal Dependencies English Web Treebank (CC BY-SA 4.0)."""
+
+from dataclasses import dataclass
+
+import conllu
+
+from ctestlab.datasets.download import public_file
+
+
+@dataclass(frozen=True)
+class GoldSentence:
+    """A sentence and its words, as `conllu` reads them.
+
+    ``half`` is ``development`` or ``held out``. Documents alternate between the two, and the
+    rules were written while looking at the development half only.
+    """
+
+    text: str
+    words: list[conllu.Token]
+    document: int
+    half: str
+
+    @property
+    def well_formed(self) -> bool:
+        """Ten words or more, from a capital letter to a full stop, question or exclamation mark."""
+        length = sum(word["upos"] != "PUNCT" for word in self.words)
+        return length >= 10 and self.text[0].isupper() and self.text[-1] in ".?!"
+
+
+def load_treebank() -> list[GoldSentence]:
+    """Return the 2,001 sentences of the treebank's development file."""
+    annotated = public_file("ud-ewt/en_ewt-ud-dev.conllu").read_text(encoding="utf-8")
+    sentences, document = [], 0
+    for sentence in conllu.parse(annotated):
+        document += "newdoc id" in sentence.metadata
+        words = [word for word in sentence if isinstance(word["id"], int)]
+        half = "development" if document % 2 else "held out"
+        sentences.append(GoldSentence(sentence.metadata["text"], words, document, half))
+    return sentences

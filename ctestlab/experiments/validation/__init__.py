@@ -1,0 +1,1 @@
+"""Linguistic validation: are the counts right, and what do the difficulty estimates mean?"""

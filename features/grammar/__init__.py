@@ -1,0 +1,26 @@
+"""Lexico-grammatical features: Biber's 67 of 1988, the 43 of the 2021 paper, and a few more.
+
+A rule yields the words that it matched; counts, rates and concordances all come from those.
+"""
+
+from features.grammar.counting import (
+    FEATURES,
+    OVERLAPS,
+    TOTALS,
+    as_rates,
+    concordance,
+    count_features,
+    find_features,
+    tidy,
+)
+
+__all__ = [
+    "FEATURES",
+    "OVERLAPS",
+    "TOTALS",
+    "as_rates",
+    "concordance",
+    "count_features",
+    "find_features",
+    "tidy",
+]
