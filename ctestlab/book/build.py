@@ -8,12 +8,14 @@ from contextlib import ExitStack
 from pathlib import Path
 
 from ctestlab.book.chapters import execute_chapters
-from ctestlab.book.inputs import MARKER
+from ctestlab.book.inputs import MARKER, checksums, digest
 from ctestlab.book.parameters import share_out
 from ctestlab.book.record import build_record, describe_data
 from ctestlab.book.site import render_site
 from ctestlab.book.sources import ROOT, chapter_names, read_chapter
 from ctestlab.errors import InputError
+from ctestlab.study import ReadOptions, read_study, write_study
+from features.cache import cache_dir
 
 
 def build_book(
@@ -21,6 +23,7 @@ def build_book(
     out: str | Path = "_build/html",
     parameters: Mapping[str, object] | None = None,
     *,
+    reading: ReadOptions | None = None,
     jobs: int | None = None,
     strict: bool = False,
     root: Path = ROOT,
@@ -32,6 +35,7 @@ def build_book(
             all of it can be had, and otherwise the sample, with a warning that says why.
         out: a new or empty folder, or that of an earlier build, which a failure leaves whole.
         parameters: values for the notebooks' parameters, such as ``{"seed": 3}``.
+        reading: overrides for the guesses in reading a study of your own.
         jobs: how many chapters run at once; by default one a core, up to four.
         strict: whether a warning in rendering, such as a broken reference, is an error.
         root: the folder of the book's sources.
@@ -42,7 +46,7 @@ def build_book(
         raise InputError(f"The study is given twice, as {study} and as {named}. Give it once.")
     share_out(values, {name: read_chapter(name, root) for name in names})
     _check_replaceable(out)
-    chosen, remark = choose_study(named)
+    chosen, remark = choose_study(named, reading)
     with _scratch_beside(out) as folder:
         print(describe_data(chosen), file=sys.stderr)
         notebooks = execute_chapters(names, values | {"study": chosen}, jobs=jobs, root=root)
@@ -53,16 +57,17 @@ def build_book(
     return out / "index.html"
 
 
-def choose_study(study: object) -> tuple[str, str]:
+def choose_study(study: object, reading: ReadOptions | None = None) -> tuple[str, str]:
     """Check that the data can be had. Return its name or path, and any remark on a fallback."""
     from ctestlab.datasets.download import DataUnavailableError, pins, public_file
-    from ctestlab.study import read_study
 
+    reading = None if reading == ReadOptions() else reading
+    if study not in (None, "public", "sample"):
+        return str(_own_study(Path(str(study)), reading)), ""
+    if reading:
+        raise InputError("The options for reading files need a study of your own: --study PATH.")
     if study == "sample":
         return "sample", ""
-    if study not in (None, "public"):
-        read_study(str(study))
-        return str(Path(str(study)).resolve()), ""
     try:
         for name in pins():
             public_file(name)
@@ -72,6 +77,23 @@ def choose_study(study: object) -> tuple[str, str]:
         warnings.warn(f"Using the sample instead of the public data. {error}", stacklevel=3)
         return "sample", " The public data was neither on disk nor to be downloaded intact."
     return "public", ""
+
+
+def _own_study(path: Path, reading: ReadOptions | None) -> Path:
+    """Read the study, and return a path from which a notebook reads the same with no options."""
+    study = read_study(path, reading)
+    for note in study.notes:
+        print(note, file=sys.stderr)
+    if not reading:
+        return path.resolve()
+    with tempfile.TemporaryDirectory(dir=cache_dir()) as scratch:
+        written = Path(scratch, study.name)
+        write_study(study, written)
+        copy = cache_dir() / "studies" / digest(checksums(written))[:16] / study.name
+        copy.parent.mkdir(parents=True, exist_ok=True)
+        if not copy.exists():
+            written.rename(copy)
+    return copy
 
 
 def _check_replaceable(out: Path) -> None:

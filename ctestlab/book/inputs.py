@@ -15,6 +15,9 @@ from IPython.core.inputtransformer2 import TransformerManager
 from nbformat import NotebookNode
 
 from ctestlab.book.sources import code_cells
+from ctestlab.study import ReadOptions
+from ctestlab.study.files.locate import locate_study
+from ctestlab.study.findings import Findings
 
 PACKAGES = ("lltm", "features", "ctestlab")
 MARKER = ".ctestlab-book"  # lies in every folder that a build has written
@@ -31,6 +34,8 @@ def fingerprint(notebook: NotebookNode, values: Mapping[str, object]) -> str:
     modules = imported_files(_code(notebook))
     files = {str(file.relative_to(_SITE)): _sha256(file) for file in [*modules, *_package_data()]}
     data = {name: checksums(Path(str(path))) for name, path in values.items() if _is_path(path)}
+    if "study" in data:
+        data["study"] |= study_checksums(Path(str(values["study"])))
     settings = {name: os.environ.get(name) for name in _SETTINGS}
     tables: list[Mapping[str, object]] = [values, files, data, settings, versions()]
     return digest(
@@ -67,6 +72,12 @@ def versions() -> dict[str, str]:
 def checksums(path: Path) -> dict[str, str]:
     """Return the SHA-256 of a file, or of those in a folder but for hidden ones and books."""
     return {file.relative_to(path.parent).as_posix(): _sha256(file) for file in _files(path)}
+
+
+def study_checksums(study: Path) -> dict[str, str]:
+    """Return the SHA-256 of each file that the study is read from, which may lie beside it."""
+    sources = locate_study(study, ReadOptions(), Findings()).values()
+    return {name: sha for source in sources for name, sha in checksums(source.path).items()}
 
 
 def digest(*values: object) -> str:

@@ -67,8 +67,9 @@ def _data(study: str) -> dict[str, str]:
 
     if study == "public":
         return {name: pin.sha256 for name, pin in pins().items()}
-    sample = Path(ctestlab.__file__).parent / "datasets" / "sample"
-    return inputs.checksums(sample if study == "sample" else Path(study))
+    if study == "sample":
+        return inputs.checksums(Path(ctestlab.__file__).parent / "datasets" / "sample")
+    return inputs.study_checksums(Path(study))
 
 
 def _parser() -> dict[str, str]:

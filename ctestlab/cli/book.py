@@ -1,8 +1,14 @@
 """``ctestlab book``"""
 
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 import click
+
+from ctestlab.cli._reading import reading_options
+
+if TYPE_CHECKING:
+    from ctestlab.study import ReadOptions
 
 
 @click.command()
@@ -32,6 +38,7 @@ import click
     "--jobs", type=click.IntRange(min=1), help="Chapters to run at once [default: a core each]."
 )
 @click.option("--strict", is_flag=True, help="Fail on a warning, such as a broken reference.")
+@reading_options
 def book(
     study: str | None,
     out: Path,
@@ -39,13 +46,17 @@ def book(
     list_parameters: bool,
     jobs: int | None,
     strict: bool,
+    reading: "ReadOptions",
 ) -> None:
-    """Execute the chapters and render the book."""
+    """Execute the chapters and render the book.
+
+    The options after --strict say how to read a study of your own, as for `ctestlab check`.
+    """
     from ctestlab.book import book_parameters, build_book
     from ctestlab.tables import write_table
 
     if list_parameters:
         write_table(book_parameters())
     else:
-        page = build_book(study, out, dict(parameters), jobs=jobs, strict=strict)
+        page = build_book(study, out, dict(parameters), reading=reading, jobs=jobs, strict=strict)
         click.echo(f"Open {page}")

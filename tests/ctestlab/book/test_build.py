@@ -9,6 +9,7 @@ from ctestlab.book import ChapterError, build, build_book
 from ctestlab.cli import main
 from ctestlab.datasets import download
 from ctestlab.errors import InputError
+from ctestlab.study import ReadOptions, read_study
 
 
 def page(path):
@@ -67,7 +68,7 @@ def quick_build(book, tmp_path, monkeypatch):
     monkeypatch.setattr(build, "build_record", lambda *_: "")
     monkeypatch.setattr(build, "render_site", render)
     book.add("one")
-    return lambda study, **values: build_book(study, tmp_path / "out", values, root=book.root)
+    return lambda study: build_book(study, tmp_path / "out", root=book.root)
 
 
 def test_only_what_a_build_wrote_is_replaced(quick_build, tmp_path):
@@ -104,6 +105,17 @@ def test_one_missing_public_file_means_the_sample_unless_public_was_asked_for(
         assert "ran on the sample" in quick_build(None).read_text()
     with pytest.raises(InputError, match="No connection"):
         quick_build("public")
+
+
+def test_reading_options_reach_the_notebooks_through_a_clean_copy(tmp_path):
+    (tmp_path / "passages.csv").write_text("passage_id,text\na,Here it is. We ma[de] it.\n")
+    (tmp_path / "answers.csv").write_text("zzz,passage_id,gap,answer\np01,a,1,de\n")
+    reading = ReadOptions(columns=(("person_id", "zzz"),))
+    copy, _ = build.choose_study(tmp_path, reading)
+    assert read_study(copy).scores().to_numpy().tolist() == [["p01", "a", 1, 1]]
+    assert build.choose_study(tmp_path, reading)[0] == copy
+    with pytest.raises(InputError, match="study of your own"):
+        build.choose_study("sample", reading)
 
 
 def test_the_study_may_be_a_parameter_but_not_two_studies(quick_build, book, tmp_path):

@@ -107,6 +107,14 @@ def test_new_parameters_code_or_libraries_run_again_but_new_prose_does_not(
     assert executes()
 
 
+def test_a_study_named_by_its_answers_includes_the_files_beside_them(executes, tmp_path):
+    answers = tmp_path / "study" / "answers.csv"
+    for text in ("We ma[de] it.", "We ma[ke] it."):
+        answers.with_name("passages.csv").write_text(f"passage_id,text\na,{text}\n")
+        assert executes(study=answers)
+        assert not executes(study=answers)
+
+
 def test_the_cache_keeps_the_runs_that_were_used_last(executes, monkeypatch):
     monkeypatch.setattr(chapters, "_KEPT_RUNS", 2)
     seeds = [1, 0, 2, 0, 1]
