@@ -44,6 +44,6 @@ $(BIN)/pip:
 	@touch $@
 
 .venv/.models: .venv/.installed
-	@echo "Fetching spaCy's English model and the encoder"
+	@echo "Fetching the pretrained models, about 600 MB the first time"
 	$(BIN)/python -m ctestlab.book models
 	@touch $@

@@ -6,7 +6,6 @@ import click
 import nbformat
 
 from ctestlab.book.chapters import as_executed
-from ctestlab.book.parameters import book_parameters
 from ctestlab.book.results import write_results
 from ctestlab.book.sources import ROOT, chapter_names, read_chapter
 from ctestlab.errors import InputError
@@ -24,16 +23,17 @@ def upkeep() -> None:
 
 @upkeep.command()
 def models() -> None:
-    """Fetch spaCy's English model and the notebooks' default encoder."""
+    """Fetch the pretrained models that the chapters use by default."""
     from transformers import AutoModel, AutoTokenizer
 
-    from features.parsing import english
+    from features import embeddings, parsing
+    from features.gaps import language_model
     from features.pretrained import load_pretrained
 
-    english()
-    for encoder in book_parameters().query("parameter == 'encoder'")["default"]:
-        load_pretrained(AutoTokenizer, encoder)
-        load_pretrained(AutoModel, encoder)
+    parsing.english()
+    for name in (embeddings.DEFAULT_ENCODER, language_model.MODEL):
+        load_pretrained(AutoTokenizer, name)
+        load_pretrained(AutoModel, name)
 
 
 @upkeep.command()
