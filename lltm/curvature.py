@@ -36,7 +36,8 @@ class Curvature:
         for row, column in ((0, 0), (1, 0), (1, 1)):  # Cholesky reads the lower triangle only
             weighted = left_over[:, row, column, None] * self._design[column]
             shared[self._places[row], self._places[column]] = self._design[row].T @ weighted
-        shared[:labelled, :labelled] += objective.label_information(parameters)
+        self._from_labels = objective.label_information(parameters)
+        shared[:labelled, :labelled] += self._from_labels
         shared *= self._shared_sd[:, None] * self._shared_sd
         self._factor = torch.linalg.cholesky(shared + torch.eye(len(shared)).to(point))
 
@@ -61,6 +62,11 @@ class Curvature:
         local = self._local + self._gain @ self._prediction_covariance @ self._gain.mT
         parts = [self._covariance.diagonal(), local.diagonal(dim1=1, dim2=2).flatten()]
         return self._sd.shaped(torch.cat(parts))
+
+    def determined_by_labels(self) -> float:
+        """Return the effective number of feature weights that the labels fix."""
+        weights = slice(1, len(self._sd.difficulty))
+        return float((self.weight_covariance()[1:, 1:] * self._from_labels[weights, weights]).sum())
 
     def difficulty_variance(self) -> Tensor:
         """Return the posterior variance of each item's difficulty, shape (items,)."""

@@ -16,7 +16,7 @@ from lltm.solver import ConvergenceWarning, minimise
 
 FLAT = 100.0  # a prior standard deviation that is as good as no penalty
 _ROUNDS = 60
-_SETTLED = 0.01  # relative change of every chosen quantity in one round
+_SETTLED = 0.02  # relative change of every chosen quantity in one round
 
 
 @dataclass(frozen=True)
@@ -205,13 +205,18 @@ def _retuned(
     for pool in pools:
         squares = (point * sd)[pool].square().sum() + first_guess[pool][0] ** 2
         sd[pool] = (squares / (determined[pool].sum() + 1)).sqrt()
-    dispersion = objective.dispersion
+    dispersion, by_labels = objective.dispersion, curvature.determined_by_labels()
     if learn_dispersion and objective.answers:
         rows = len(objective.answers.item)
-        used = float(determined.sum()) if not len(objective.level_counts) else 0.0
-        used = used or float(objective.prior_sd.shaped(determined).residuals.sum())
-        dispersion = (curvature.error_ratio * rows + 1) / (max(rows - used, 0) + 1)
-    return replace(objective, prior_sd=objective.prior_sd.shaped(sd), dispersion=dispersion)
+        spare = max(rows - float(determined.sum()) + by_labels, 0)
+        dispersion = (curvature.error_ratio * rows + 1) / (spare + 1)
+    slope = objective.parameters(point).head[0].exp().item()
+    return replace(
+        objective,
+        prior_sd=objective.prior_sd.shaped(sd),
+        dispersion=dispersion,
+        slope_cost=by_labels / 2 / slope**2,
+    )
 
 
 def _result(objective: Objective, point: Tensor, standardiser: np.ndarray, converged: bool) -> Fit:

@@ -77,7 +77,11 @@ class Answers:
 
 @dataclass(frozen=True)
 class Objective:
-    """Features have a leading column of ones. ``level_counts`` has shape (texts, 6)."""
+    """Features have a leading column of ones. ``level_counts`` has shape (texts, 6).
+
+    ``slope_cost`` times κ² stands for the weights' uncertainty, which κ magnifies. Without it,
+    a huge κ would let the labels escape the penalty on v.
+    """
 
     features: Tensor
     answers: Answers | None
@@ -85,6 +89,7 @@ class Objective:
     level_counts: Tensor
     prior_sd: Parameters
     dispersion: float
+    slope_cost: float = 0.0
 
     def parameters(self, point: Tensor) -> Parameters:
         return self.prior_sd.shaped(point * self.prior_sd.flat())
@@ -99,6 +104,7 @@ class Objective:
         parameters = self.parameters(point)
         levels = _levels(self.label_features @ parameters.difficulty, parameters.head)
         loss = point.square().sum() / 2 - (self.level_counts * levels).sum()
+        loss = loss + self.slope_cost * (2 * parameters.head[0]).exp()
         if self.answers:
             loss = loss - self.answers.log_likelihood(*self.items(parameters), self.dispersion)
         return loss

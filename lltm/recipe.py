@@ -67,8 +67,10 @@ def fit_paper_recipe(
     for row, text in _batches(rows, texts, recipe, generator):
         loss = phi.new_zeros(())
         if len(row):
-            distinct, place = item[row].unique(return_inverse=True)
-            difficulty, discrimination = (weights @ phi[distinct].T)[:, place]
+            if len(row) < len(phi):
+                difficulty, discrimination = weights @ phi[item[row]].T
+            else:  # the same, but quicker where a batch meets each item several times
+                difficulty, discrimination = (weights @ phi.T).index_select(1, item[row])
             logit = discrimination * (ability[person[row]] - difficulty)
             answers = _LIKELIHOODS[recipe.likelihood](logit, correct[row], total[row])
             outcomes = total[row].sum() if recipe.likelihood == "binomial" else len(row)
