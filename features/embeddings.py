@@ -14,7 +14,7 @@ from features.progress import progress
 
 __all__ = ["DEFAULT_ENCODER", "embed"]
 
-DEFAULT_ENCODER = "sentence-transformers/all-MiniLM-L6-v2"
+DEFAULT_ENCODER = "intfloat/e5-small-v2"
 POOLINGS = ("mean", "first")
 _BATCH_TOKENS = 1024  # small batches stay in the processor's cache
 _TEXTS_AT_ONCE = 512

@@ -1,4 +1,4 @@
-"""Length and word-frequency measures of a sentence or passage. They need no parser."""
+"""Length, word-frequency and word-level measures of a sentence or passage. They need no parser."""
 
 import re
 from collections.abc import Sequence
@@ -6,6 +6,7 @@ from functools import cache
 
 import numpy as np
 import wordfreq
+from cefrpy import CEFRAnalyzer
 
 __all__ = ["SURFACE_FEATURES", "surface_features"]
 
@@ -15,6 +16,7 @@ _SENTENCE_BREAK = re.compile(
 )
 _RARE_BELOW = (3.0, 4.0, 4.5, 5.0)  # Zipf values: 3 is once in a million words, 5 a hundred times
 _FUNCTION_WORD = 5.7
+_LEVELS_FROM = {"a2": 1.5, "b1": 2.5, "b2": 3.5, "c1": 4.5}  # cefrpy counts A1 as 1
 
 SURFACE_FEATURES = (
     "log_sentence_length",
@@ -26,13 +28,15 @@ SURFACE_FEATURES = (
     "rarest_zipf",
     *(f"share_below_{zipf}" for zipf in _RARE_BELOW),
     *(f"log_count_below_{zipf}" for zipf in _RARE_BELOW),
+    "mean_word_level",
+    *(f"log_count_from_{level}" for level in _LEVELS_FROM),
     "names",
     "commas",
 )
 
 
 def surface_features(texts: Sequence[str]) -> np.ndarray:
-    """Return shape (texts, 17), with columns as in `SURFACE_FEATURES`.
+    """Return shape (texts, 22), with columns as in `SURFACE_FEATURES`.
 
     Counts are per sentence, so that a longer text does not look harder. Names are left out of
     the frequencies: they are rare but not hard.
@@ -58,6 +62,21 @@ def english_share(text: str) -> float:
     return sum(zipf(word) >= 4.5 for word in words) / max(1, len(words))
 
 
+def is_english(text: str) -> bool:
+    """Say whether a text reads as English, by its share of common English words."""
+    return english_share(text) >= 0.4
+
+
+@cache
+def _word_level(word: str) -> float | None:
+    return _level_list().get_average_word_level_float(word.lower()) if word.isascii() else None
+
+
+@cache
+def _level_list() -> CEFRAnalyzer:
+    return CEFRAnalyzer()
+
+
 def _measures(text: str) -> list[float]:
     split = sentences(text) or [["a"]]
     words = [word for sentence in split for word in sentence]
@@ -71,6 +90,7 @@ def _measures(text: str) -> list[float]:
     zipfs = np.array([zipf(word) for word in ordinary]).clip(min=1.5)
     content = zipfs[zipfs < _FUNCTION_WORD]
     rare = [np.sum(zipfs < limit) for limit in _RARE_BELOW]
+    levels = np.array([level for word in ordinary if (level := _word_level(word))] or [1.0])
     return [
         np.log(len(words) / len(split)),
         np.log(max(map(len, split))),
@@ -81,6 +101,8 @@ def _measures(text: str) -> list[float]:
         np.sort(zipfs)[: len(split)].mean(),
         *(count / len(words) for count in rare),
         *(np.log1p(count / len(split)) for count in rare),
+        levels.mean(),
+        *(np.log1p(np.sum(levels >= level) / len(split)) for level in _LEVELS_FROM.values()),
         1 - len(ordinary) / len(words),
         np.log1p(len(re.findall("[,;:]", text)) / len(split)),
     ]

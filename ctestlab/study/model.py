@@ -45,6 +45,13 @@ class Study:
         people = "Simulated" if self.kind == "sample" else "Real"
         return f"{people} people: {self.name}."
 
+    @property
+    def is_english(self) -> bool:
+        """Whether the text models apply to these passages."""
+        from features.surface import is_english  # the word lists take a moment to load
+
+        return is_english(" ".join(passage.text for passage in self.passages.values()))
+
     def scores(self) -> pd.DataFrame:
         """Return ``person_id, passage_id, correct, gaps`` for each passage that a person took."""
         taken = self.answers.groupby(["person_id", "passage_id"], sort=False, observed=True)

@@ -1,0 +1,109 @@
+"""A bank of passages with exam sessions: simulated, or a user's own study if it is large enough."""
+
+from dataclasses import dataclass
+
+import numpy as np
+import pandas as pd
+
+from ctestlab.datasets import load_study
+from ctestlab.datasets.corpora import cut_to_length, load_clear
+from ctestlab.datasets.sample_study import sample_difficulty, sample_passages
+from ctestlab.experiments.bank import simulation
+from ctestlab.experiments.bank.simulation import Sessions
+from ctestlab.study import Study
+from lltm import Responses
+
+_FEWEST_TEXTS, _FEWEST_PEOPLE = 40, 300
+_ESTIMATE_ERROR_SD = 0.5  # of the difficulties by which the simulated test chooses passages
+
+
+@dataclass(frozen=True)
+class Bank:
+    """Passages and the sessions that took them.
+
+    ``truth`` is each passage's true difficulty in logits and ``gaps`` that of its gaps, shape
+    (passages, 20). Both are NaN where the people are real.
+    """
+
+    ids: list[str]
+    texts: list[str]
+    truth: np.ndarray
+    gaps: np.ndarray
+    sessions: Sessions
+    kind: str
+    people_note: str
+    remark: str = ""
+
+    @property
+    def description(self) -> str:
+        """The bank in a sentence or two, for the top of a chapter."""
+        size = f"{len(self.texts):,} passages and {len(self.sessions.taker):,} exam sessions."
+        return f"{size} {self.people_note} {self.remark}".strip()
+
+
+def load_bank(
+    study: str, passages: int, sessions: int, seed: int = 0, *, simulated: bool = False
+) -> Bank:
+    """Return the bank for ``"sample"``, ``"public"`` or a study's path, with at most so many
+    passages. A study that is too small gets the sample's, as does any if ``simulated``."""
+    if study == "public":
+        table = load_clear().sample(frac=1, random_state=0).head(passages)
+        table = table.assign(text=table["text"].map(cut_to_length), truth=-table["easiness"])
+        note = (
+            "Simulated people on real CLEAR excerpts, whose true difficulty is teachers' "
+            "judgement (Crossley and others, 2021)."
+        )
+        return _simulate(table, sessions, seed, "public", note, "")
+    remark = ""
+    if study != "sample" and simulated:
+        remark = "This needs a known truth, so it uses the sample in place of the study."
+    elif study != "sample":
+        own = load_study(study, seed)
+        if bank := _own_bank(own):
+            return bank
+        remark = (
+            f"This uses the sample: the study would need {_FEWEST_TEXTS} English texts, each "
+            f"gapped once, and {_FEWEST_PEOPLE} people with an outside score."
+        )
+    table = sample_passages().assign(truth=sample_difficulty().to_numpy()).head(passages)
+    return _simulate(table, sessions, seed, "sample", "Simulated people: the sample.", remark)
+
+
+def _simulate(
+    table: pd.DataFrame, sessions: int, seed: int, kind: str, note: str, remark: str
+) -> Bank:
+    rng = np.random.default_rng(seed)
+    truth = table["truth"].to_numpy()
+    truth = (truth - truth.mean()) / truth.std() * simulation.DIFFICULTY_SD
+    gaps = simulation.gap_difficulties(truth, rng)
+    taken = simulation.administer(gaps, rng.normal(truth, _ESTIMATE_ERROR_SD), sessions, rng)
+    ids, texts = table["passage_id"].tolist(), table["text"].tolist()
+    return Bank(ids, texts, truth, gaps, taken, kind, note, remark)
+
+
+def _own_bank(study: Study) -> Bank | None:
+    people = study.people.dropna(subset="ability")
+    scores = study.scores()
+    scores = scores[scores["person_id"].isin(people.index)]
+    # One gapping of each text, so that no split can part a text's gappings.
+    answered = study.passage_info[study.passage_info.index.isin(scores["passage_id"])]
+    ids = answered.drop_duplicates("source_id").index
+    scores = scores[scores["passage_id"].isin(ids)]
+    people = people[people.index.isin(scores["person_id"])]
+    enough = len(ids) >= _FEWEST_TEXTS and len(people) >= _FEWEST_PEOPLE
+    if not (enough and people["ability"].std() > 0 and study.is_english):
+        return None
+    responses = Responses(
+        person=people.index.get_indexer(scores["person_id"]),
+        item=ids.get_indexer(scores["passage_id"]),
+        correct=scores["correct"].to_numpy(),
+        total=scores["gaps"].to_numpy(),
+        ability=((people["ability"] - people["ability"].mean()) / people["ability"].std()).values,
+    )
+    taker = ("r" + people["retest_id"]).where(people["retest_id"] != "", "p" + people.index)
+    day = (people["date"] - people["date"].min()).dt.days.to_numpy(float)
+    taken = Sessions(responses, taker.factorize()[0], day, np.full(len(people), np.nan))
+    texts = [study.passages[id_].text for id_ in ids]
+    unknown = np.full((len(ids), simulation.GAPS), np.nan)
+    remark = "Outside scores are standardised."
+    return Bank(list(ids), texts, unknown[:, 0], unknown, taken, "own", study.people_note, remark)
