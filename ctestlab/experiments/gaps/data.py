@@ -1,0 +1,71 @@
+"""A study's gaps with their features and observed error rates."""
+
+from dataclasses import dataclass, replace
+
+import numpy as np
+import pandas as pd
+
+from ctestlab.study import Study
+from features.gaps import FEATURES, gap_features
+from features.gaps.table import gap_sites
+from features.surface import is_english
+
+FEWEST_GAPS = 10
+
+
+@dataclass(frozen=True)
+class GapData:
+    """The answered gaps of some English texts; ``gaps`` and ``features`` have the same rows.
+
+    ``gaps`` has ``passage_id``, ``gap``, ``word``, ``people``, ``error_rate``, and three labels:
+    the ``text``, the ``sentence`` and the ``place``, which is one word of a text in all the
+    gappings that damage it. ``study`` is cut down to those passages.
+    """
+
+    study: Study
+    gaps: pd.DataFrame
+    features: pd.DataFrame
+    description: str
+
+    @property
+    def rates(self) -> np.ndarray:
+        return self.gaps["error_rate"].to_numpy()
+
+    @property
+    def texts(self) -> np.ndarray:
+        return self.gaps["text"].to_numpy()
+
+    @property
+    def places(self) -> np.ndarray:
+        return self.gaps["place"].to_numpy()
+
+
+def gap_data(study: Study, texts: int, first_language: str = "de", seed: int = 0) -> GapData:
+    """Measure the gaps of at most so many of the study's English texts, drawn at random."""
+    answered = set(study.answers["passage_id"])
+    usable = [id_ for id_, p in study.passages.items() if id_ in answered and is_english(p.text)]
+    sources = study.passage_info["source_id"][usable]
+    drawn = np.random.default_rng(seed).permutation(sources.unique().tolist())[:texts]
+    passages = {id_: study.passages[id_] for id_ in sources.index[sources.isin(drawn)]}
+    answers = study.answers[study.answers["passage_id"].isin(passages)]
+    part = replace(study, passages=passages, answers=answers)
+    if not passages:
+        description = f"{study.name[0].upper()}{study.name[1:]} has no answered English passage."
+        columns = ["passage_id", "gap", "word", "people", "error_rate", "text", "sentence", "place"]
+        return GapData(
+            part, pd.DataFrame(columns=columns), pd.DataFrame(columns=[*FEATURES]), description
+        )
+
+    gaps, sites = part.gap_errors(), gap_sites(passages)
+    keys = list(zip(gaps["passage_id"], gaps["gap"], strict=True))
+    gaps["text"] = sources[gaps["passage_id"]].to_numpy()
+    gaps["sentence"] = gaps["text"] + [f" {sites[key].sentence.start}" for key in keys]
+    gaps["place"] = gaps["text"] + [f" {sites[key].start}" for key in keys]
+    features = gap_features(passages, first_language).loc[keys].reset_index(drop=True)
+    which = "all" if len(drawn) == sources.nunique() else f"a random {len(drawn)} of"
+    description = (
+        f"{study.people_note} This chapter takes {which} its {sources.nunique():,} English texts: "
+        f"{len(passages):,} passages, {len(gaps):,} gaps and {len(answers):,} answers from "
+        f"{answers['person_id'].nunique():,} people."
+    )
+    return GapData(part, gaps, features, description)

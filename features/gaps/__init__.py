@@ -1,0 +1,5 @@
+"""The gap features of Beinborn, Zesch and Gurevych (2014), and a masked language model's."""
+
+from features.gaps.table import DIMENSIONS, FEATURES, gap_alternatives, gap_features
+
+__all__ = ["DIMENSIONS", "FEATURES", "gap_alternatives", "gap_features"]

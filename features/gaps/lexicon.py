@@ -1,0 +1,131 @@
+"""What dictionaries and counts say about a word. Words are in lower case throughout."""
+
+import hashlib
+import math
+from collections import Counter
+from functools import cache, lru_cache
+from pathlib import Path
+
+import pandas as pd
+import pocketsphinx
+import wordfreq
+
+DATA = Path(__file__).parent / "data"
+EDGE = "<edge>"  # the tag before and after a sentence
+RAREST_ZIPF = 1.0  # where wordfreq's list ends
+
+_SPHINX_UNIT = math.log10(1.0001)
+_RAREST_LOG10 = -8.0
+
+
+def read_table(name: str) -> pd.DataFrame:
+    """Read one of the tables that scripts/derive_gap_tables.py writes."""
+    return pd.read_csv(DATA / f"{name}.tsv.gz", sep="\t", keep_default_na=False, na_values=[""])
+
+
+@cache
+def _column(name: str) -> dict:
+    return _words()[name].dropna().to_dict()
+
+
+@cache
+def _words() -> pd.DataFrame:
+    return read_table("words").set_index("word")
+
+
+@cache
+def starting_with(prefix: str) -> tuple[str, ...]:
+    """Return the listed words that start with the prefix, commonest first."""
+    words = starting_with(prefix[:-1]) if prefix else _words().index.tolist()
+    return tuple(word for word in words if word.startswith(prefix))
+
+
+@cache
+def word_list_digest() -> str:
+    """Identify the word list, for caches whose values follow its order."""
+    return hashlib.sha256(" ".join(starting_with("")).encode()).hexdigest()
+
+
+def listed(column: str, *forms: str, default: float = 0.0) -> float:
+    """Look up the first of the forms that has a value in the word table."""
+    values = _column(column)
+    return next((float(values[form]) for form in forms if values.get(form)), default)
+
+
+@cache
+def zipf(word: str) -> float:
+    """Return log10 of the uses in a billion words: 7 for *the*, 3 for a rare word."""
+    frequency = wordfreq.get_frequency_dict("en").get(word) or wordfreq.word_frequency(word, "en")
+    return max(RAREST_ZIPF, math.log10(frequency) + 9) if frequency else RAREST_ZIPF
+
+
+def native_frequencies(language: str) -> dict[str, float]:
+    """Return the common words of a language, such as ``de``, with their shares of all words."""
+    if language not in (known := sorted(wordfreq.available_languages("small"))):
+        raise ValueError(f"There is no word list for {language!r}. Use {', '.join(known)}.")
+    return wordfreq.get_frequency_dict(language, "small")
+
+
+def native_zipf(word: str, language: str) -> float:
+    """Return `zipf` in another language, or 0 if the word is not among its common ones."""
+    return math.log10(native_frequencies(language).get(word, 1e-9)) + 9
+
+
+@cache
+def pronunciations() -> dict[str, str]:
+    """Return the CMU dictionary's sounds for each word, separated by spaces."""
+    path = Path(pocketsphinx.get_model_path("en-us/cmudict-en-us.dict"))
+    return dict(line.split(" ", 1) for line in path.read_text(encoding="utf-8").splitlines())
+
+
+@cache
+def _trigram_model() -> pocketsphinx.NGramModel:
+    return pocketsphinx.NGramModel.readfile(pocketsphinx.get_model_path("en-us/en-us.lm.bin"))
+
+
+def trigram(before: str, word: str, after: str) -> float:
+    """Return log10 P(word, after | before); ``<s>`` and ``</s>`` are a sentence's edges."""
+    model = _trigram_model()
+    steps = model.prob([word, before]), model.prob([after, word, before])
+    return sum(max(_RAREST_LOG10, step * _SPHINX_UNIT) for step in steps)
+
+
+@cache
+def _tag_counts() -> Counter[tuple[str, ...]]:
+    """Count each sequence, and its parts with ``""`` for any tag."""
+    counts: Counter[tuple[str, ...]] = Counter()
+    for before, tag, after, count in read_table("tags").itertuples(index=False):
+        for key in ((before, tag, after), (before, tag, ""), ("", tag, after), ("", tag, "")):
+            counts[key] += count
+        counts["", "", ""] += count
+    return counts
+
+
+@cache
+def tag_sequence(before: str, tag: str, after: str) -> float:
+    """Return the probability of three part-of-speech tags in a row, smoothed by their pairs."""
+    counts = _tag_counts()
+    from_pairs = (counts[before, tag, ""] + 0.5) * (counts["", tag, after] + 0.5)
+    from_pairs /= counts["", tag, ""] + 25
+    return (0.8 * counts[before, tag, after] + 0.2 * from_pairs) / counts["", "", ""]
+
+
+@cache
+def _tag_shares(word: str) -> dict[str, float]:
+    pairs = [pair.rsplit(":", 1) for pair in _column("tags").get(word, "NNP:1").split()]
+    return {tag: int(count) / sum(int(count) for _, count in pairs) for tag, count in pairs}
+
+
+@lru_cache(maxsize=100_000)
+def syntactic_fit(before: str, word: str, after: str) -> float:
+    """Return log10 of how likely the neighbouring tags are, given the tags the word can have."""
+    counts = _tag_counts()
+    return math.log10(
+        sum(
+            share
+            * tag_sequence(before, tag, after)
+            * counts["", "", ""]
+            / (counts["", tag, ""] + 25)
+            for tag, share in _tag_shares(word).items()
+        )
+    )
