@@ -42,8 +42,15 @@ def interval(estimate: float, low: float, high: float, digits: int = 2) -> str:
     """Write an estimate with its interval: ``0.82 [0.79, 0.85]``."""
     if pd.isna(estimate):
         return format_value(estimate)
+    if pd.isna(low):
+        return format_value(float(estimate), digits)
     middle, lower, upper = (format_value(float(value), digits) for value in (estimate, low, high))
     return f"{middle} [{lower}, {upper}]"
+
+
+def by_sign(low: float, high: float, above: str, below: str, unclear: str) -> str:
+    """Choose the words that an interval supports: it lies above zero, below it, or neither."""
+    return above if low > 0 else below if high < 0 else unclear
 
 
 def show_table(table: pd.DataFrame, caption: str, people: str, digits: int = 2) -> None:
@@ -51,6 +58,9 @@ def show_table(table: pd.DataFrame, caption: str, people: str, digits: int = 2) 
 
     ``people`` says whether the people behind it are real or simulated.
     """
+    if table.empty:
+        note(f"{caption} There is nothing to list. {people}")
+        return
     cells = table.astype(object).map(lambda value: format_value(value, digits))
     markup = re.sub(r"\n\s*", "", cells.to_html(index=False, border=0, justify="unset"))
     markup = markup.replace(' class="dataframe"', "").replace("</tr>", "</tr>\n")
