@@ -1,0 +1,1 @@
+"""The checks of a calibrated study, each of which gives a table."""

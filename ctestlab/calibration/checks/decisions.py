@@ -1,0 +1,96 @@
+"""Keep, revise or drop, with the reasons. `docs/calibration.md` lists the same rules."""
+
+import numpy as np
+import pandas as pd
+
+from ctestlab.calibration.checks.shifts import WHOLE_PASSAGE
+
+ENOUGH_PEOPLE = 20
+_SURE = 2.33  # z: a sound item crosses this line once in a hundred times
+
+
+def decide_gaps(
+    gaps: pd.DataFrame, key: pd.DataFrame, groups: pd.DataFrame, drift: pd.DataFrame
+) -> pd.DataFrame:
+    """Return ``decision`` and ``reason``; ``gaps`` is indexed by ``passage_id`` and ``gap``."""
+    enough, errors = gaps["people"] >= ENOUGH_PEOPLE, gaps["error_rate"]
+    highest = _highest_plausible(gaps["discrimination"], gaps["people"])
+    best = key[key["evidence"] == "clear"].groupby(["passage_id", "gap"])["answer"].first()
+    key_reason = ("“" + best.astype(str) + "” may belong in the key").reindex(
+        gaps.index, fill_value=""
+    )
+    useless = enough & errors.between(0.05, 0.95) & (highest < 0.1)
+    misfit = enough & (gaps["infit"] > 1.3) & (gaps["infit_t"] > _SURE)
+    # If the key is at fault, mending it may well mend the rest.
+    drop = [_when(useless & (key_reason == ""), "strong people do no better than weak ones")]
+    revise = [
+        key_reason,
+        _when(enough & (errors > 0.95), "almost nobody solves it: check the key and the context"),
+        _when(enough & (errors < 0.02), "almost everybody solves it, so it tells little"),
+        _when(misfit, "success depends less on ability than in the other gaps"),
+        *_shift_reasons(groups, drift, gaps),
+    ]
+    return _decided(drop, revise, enough)
+
+
+def decide_passages(
+    passages: pd.DataFrame, gaps: pd.DataFrame, groups: pd.DataFrame, drift: pd.DataFrame
+) -> pd.DataFrame:
+    """Return ``decision`` and ``reason``; ``gaps`` has the gaps' decisions."""
+    enough, errors = passages["people"] >= ENOUGH_PEOPLE, passages["error_rate"]
+    compared = passages["compared"] >= ENOUGH_PEOPLE
+    highest = _highest_plausible(passages["discrimination"], passages["compared"])
+    unrelated = compared & (highest < 0.3)
+    misfit = compared & (passages["infit"] > 1.5) & (passages["infit_t"] > _SURE)
+    # Every C-test has some very easy gaps, which do no harm.
+    faulty = (gaps["decision"] != "keep") & (gaps["error_rate"] >= 0.02)
+    share = faulty.groupby("passage_id").mean().reindex(passages.index)
+    whole = pd.DataFrame(index=pd.MultiIndex.from_product([passages.index, [WHOLE_PASSAGE]]))
+    revise = [
+        _when(enough & (errors < 0.1), "too easy for these people"),
+        _when(enough & (errors > 0.9), "too hard for these people"),
+        _when(misfit, "its scores stray from people's other scores more than is usual"),
+        _when(share >= 0.25, "a quarter or more of its gaps need work"),
+        *(reason.set_axis(passages.index) for reason in _shift_reasons(groups, drift, whole)),
+    ]
+    drop = [_when(unrelated, "its scores have little to do with those on the other passages")]
+    return _decided(drop, revise, enough)
+
+
+def _highest_plausible(correlation: pd.Series, people: pd.Series) -> pd.Series:
+    fisher = np.arctanh(correlation.clip(-0.999, 0.999))
+    return np.tanh(fisher + _SURE / np.sqrt((people - 3).clip(lower=1)))
+
+
+def _shift_reasons(
+    groups: pd.DataFrame, drift: pd.DataFrame, like: pd.DataFrame
+) -> list[pd.Series]:
+    def reasons(table: pd.DataFrame, wording: str) -> pd.Series:
+        found: dict[tuple[str, int], list[str]] = {}
+        for row in table[table["flagged"].astype(bool)].to_dict("records"):
+            reason = wording.format(way="harder" if row["shift"] > 0 else "easier", **row)
+            found.setdefault((row["passage_id"], row["gap"]), []).append(reason)
+        return pd.Series(["; ".join(found.get(item, ())) for item in like.index], like.index)
+
+    return [
+        reasons(groups, "{way} for the group “{group}” than for equally able others"),
+        reasons(drift, "has become {way} since it was calibrated"),
+    ]
+
+
+def _when(condition: pd.Series, reason: str) -> pd.Series:
+    return condition.map({True: reason, False: ""})
+
+
+def _decided(drop: list[pd.Series], revise: list[pd.Series], enough: pd.Series) -> pd.DataFrame:
+    reasons = pd.concat([*drop, *revise], axis=1).to_numpy()
+    joined = np.array(["; ".join(filter(None, row)) for row in reasons], dtype=object)
+    dropped = (reasons[:, : len(drop)] != "").any(axis=1)
+    no_fault = np.where(enough, "no fault found", "too few answers to judge")
+    return pd.DataFrame(
+        {
+            "decision": np.select([dropped, joined != ""], ["drop", "revise"], "keep"),
+            "reason": np.where(joined != "", joined, no_fault),
+        },
+        index=enough.index,
+    )

@@ -1,0 +1,120 @@
+"""Wrong answers that strong people give, which may belong in the key."""
+
+import numpy as np
+import pandas as pd
+
+from ctestlab.calibration.checks.fit import Residuals
+from ctestlab.calibration.checks.reliability import ScoreVariance
+from ctestlab.study import Study
+from features.passages import normalise_answer
+
+_POSSIBLE, _CLEAR = 1.645, 3.0  # z: one wrong answer in 20, and in 700, reaches these by chance
+_LEAST_SHARE, _LEAST_PEOPLE = 0.02, 2
+COLUMNS = [
+    *("passage_id", "gap", "word", "answer", "people", "share", "evidence", "z"),
+    *("ability", "ability_right", "ability_other_wrong", "error_rate", "error_rate_if_accepted"),
+    *("discrimination", "discrimination_if_accepted", "alpha_if_accepted"),
+]
+
+
+def key_candidates(study: Study, residuals: Residuals, variance: ScoreVariance) -> pd.DataFrame:
+    """Return the candidates, clearest first, with what accepting each alone would change.
+
+    Under the model, which wrong answer a person gives has nothing to do with their ability.
+    ``z`` is how far a candidate's givers stand above the gap's other wrong answerers.
+    """
+    table = _wrong_answers(study, residuals, variance)
+    if table.empty:
+        return pd.DataFrame(columns=COLUMNS)
+    gap = _gap_sums(residuals, variance).loc[table["index"]].set_axis(table.index)
+    givers, others = table["people"], gap["people"] - gap["right"] - table["people"]
+    other_sum = gap["ability"] - gap["right_ability"] - table["ability"]
+    mean = gap["ability"] / gap["people"]
+    sd = np.sqrt((gap["squares"] / gap["people"] - mean**2).where(lambda spread: spread > 1e-9))
+
+    def discrimination(right: pd.Series, ability_sum: pd.Series) -> pd.Series:
+        spread = np.sqrt(right * (gap["people"] - right)).where(lambda root: root > 0)
+        return (ability_sum - right * mean) / (sd * spread)
+
+    table = table.assign(
+        share=givers / gap["people"],
+        error_rate=1 - gap["right"] / gap["people"],
+        error_rate_if_accepted=others / gap["people"],
+        discrimination=discrimination(gap["right"], gap["right_ability"]),
+        discrimination_if_accepted=discrimination(
+            gap["right"] + givers, gap["right_ability"] + table["ability"]
+        ),
+        ability=table["ability"] / givers,
+        ability_right=gap["right_ability"] / gap["right"].where(gap["right"] > 0),
+        ability_other_wrong=other_sum / others.where(others > 0),
+    )
+    lead = table["ability"] - table["ability_other_wrong"]
+    table["z"] = lead / (sd * np.sqrt(1 / givers + 1 / others.where(others > 0)))
+    # Nearer to those who were right than to the others; with nobody right, above average.
+    strong = table["ability"] >= (table["ability_right"] + table["ability_other_wrong"]) / 2
+    strong |= (table["ability"] > mean) & table["ability_right"].isna()
+    # If the key itself is wrong, there may be no other wrong answer to compare with.
+    as_able = ~(table["ability"] < table[["ability_right", "ability_other_wrong"]].max(axis=1))
+    usual = (table["share"] > 0.5) & as_able & (givers >= 5)
+    outdoes = (table["ability"] > table["ability_right"]) & (table["ability"] > mean + sd / 2)
+    clear = usual | (strong & (table["z"] >= _CLEAR))
+    possible = (strong & (table["z"] >= _POSSIBLE)) | (outdoes & (others == 0))
+    table["evidence"] = np.where(clear, "clear", "possible")
+    table = table[(clear | possible) & (table["share"] >= _LEAST_SHARE)]
+    table["alpha_if_accepted"] = _alpha_if_accepted(table, gap.loc[table.index], variance)
+    ranked = table.round({"z": 6}).sort_values(["evidence", "z"], ascending=[True, False])
+    return ranked[COLUMNS].reset_index(drop=True)
+
+
+def _wrong_answers(study: Study, residuals: Residuals, variance: ScoreVariance) -> pd.DataFrame:
+    """Sum over the people who gave each wrong word, whether as an ending or in full."""
+    design, wrong = residuals.design, ~residuals.design.correct
+    code, typed = pd.factorize(study.answers["answer"][wrong])
+    rows = pd.DataFrame(
+        {
+            "index": design.gap[wrong],
+            "code": code,
+            "people": 1,
+            "ability": residuals.rest[wrong],
+            "effect": variance.person_effect[design.person[wrong]],
+            "residual": variance.residual[design.sitting[wrong]],
+        }
+    )
+    sums = rows[code >= 0].groupby(["index", "code"], as_index=False).sum()
+    gaps = [study.passages[id_].gaps[number - 1] for id_, number in design.gaps]
+    prefixes, answers = [normalise_answer(g.prefix) for g in gaps], [*map(normalise_answer, typed)]
+    pairs = zip(sums["index"], sums.pop("code"), strict=True)
+    sums["answer"] = [_whole_word(prefixes[index], answers[code]) for index, code in pairs]
+    table = sums[sums["answer"] != ""].groupby(["index", "answer"], as_index=False).sum()
+    table = table[table["people"] >= _LEAST_PEOPLE].reset_index(drop=True)
+    table["word"] = [gaps[index].word for index in table["index"]]
+    return table.join(design.gaps[table["index"]].to_frame(index=False))
+
+
+def _whole_word(prefix: str, answer: str) -> str:
+    is_whole = answer.startswith(prefix) and answer != prefix
+    return answer if is_whole or not answer else prefix + answer
+
+
+def _gap_sums(residuals: Residuals, variance: ScoreVariance) -> pd.DataFrame:
+    design, ability = residuals.design, residuals.rest
+    return pd.DataFrame(
+        {
+            "people": np.bincount(design.gap),
+            "right": np.bincount(design.gap, design.correct),
+            "ability": np.bincount(design.gap, ability),
+            "squares": np.bincount(design.gap, ability**2),
+            "right_ability": np.bincount(design.gap, ability * design.correct),
+            "effect": np.bincount(design.gap, variance.person_effect[design.person]),
+        }
+    )
+
+
+def _alpha_if_accepted(
+    table: pd.DataFrame, gap: pd.DataFrame, variance: ScoreVariance
+) -> list[float]:
+    """Update α's sums of squares for the extra points. Exact if everyone took every passage."""
+    added, length = table["people"] * (1 - table["share"]), variance.length
+    person = 2 * (table["effect"] - table["share"] * gap["effect"]) / length + added / length**2
+    residual = 2 * table["residual"] + added * (1 - 1 / length)
+    return [variance.alpha(*more) for more in zip(person, residual, strict=True)]

@@ -1,0 +1,101 @@
+"""From a study's files to the report, the workbook, the tables and the saved calibration."""
+
+import tempfile
+from collections.abc import Collection
+from pathlib import Path
+
+import pandas as pd
+
+from ctestlab.calibration.analysis import analyse
+from ctestlab.calibration.checks.shifts import WHOLE_PASSAGE
+from ctestlab.calibration.fitting import Choices
+from ctestlab.calibration.folder import check_writable, writing
+from ctestlab.calibration.results import Results, write_results
+from ctestlab.calibration.storage import load_calibration, save_calibration
+from ctestlab.calibration.verdict import item_verdict, measurement_verdict, verdict
+from ctestlab.study import ReadOptions, Study, read_study
+from ctestlab.tables import write_table, write_workbook
+
+CHAPTERS = ("study_scale", "study_items")
+_REPORT_SIZES = {"passages_shown": 60, "rows_shown": 300}
+_SHEET_ROWS = 1_000_000  # a spreadsheet holds no more
+
+
+def calibrate(
+    study: Study | str | Path,
+    out: str | Path,
+    reading: ReadOptions | None = None,
+    *,
+    anchor: str | Path | None = None,
+    release: Collection[str] = (),
+    equal_groups: bool = False,
+    text: bool = True,
+) -> Results:
+    """Calibrate a study, write everything to the folder ``out``, and return the results.
+
+    Args:
+        reading: overrides for the reader's guesses, if ``study`` is a path.
+        anchor: the folder of an earlier calibration, whose scale and passages' values are kept.
+        release: ids of the anchor's passages that are to be estimated afresh.
+        equal_groups: booklets were handed out at random, so their takers are equally able.
+        text: use the text model, if the passages are in English.
+    """
+    check_writable(Path(out))
+    earlier = None if anchor is None else load_calibration(anchor)
+    if not isinstance(study, Study):
+        study = read_study(study, reading, passages=earlier.passages if earlier else None)
+    results = analyse(study, Choices(earlier, release, equal_groups, text))
+    sheets = _sheets(results)
+    with writing(Path(out)) as folder:
+        save_calibration(results.calibration, folder)
+        scored = results.people.drop(columns=["booklet", "group", "given_cefr"])
+        write_table(scored, folder / "people.csv")
+        write_table(sheets["passages"], folder / "passages.csv")
+        write_table(sheets["gaps"], folder / "gaps.csv")
+        write_workbook(sheets, folder / "results.xlsx")
+        (folder / "report.html").write_text(_report(results), encoding="utf-8")
+    return results
+
+
+def _sheets(results: Results) -> dict[str, pd.DataFrame]:
+    summary, calibration = results.summary, results.calibration
+    findings = [
+        ("people", summary.people_note),
+        ("measurement", measurement_verdict(results)),
+        ("passages and gaps", item_verdict(results)),
+        *(("remark", remark) for remark in summary.remarks),
+        *([("levels", "Levels are rough guides and no certificate.")] if calibration.text else []),
+        ("reliability", summary.alpha),
+        ("reliability, low (90%)", summary.alpha_low),
+        ("reliability, high (90%)", summary.alpha_high),
+        ("mean ability", summary.mean),
+        ("SD of true abilities", summary.sd),
+        ("correlation with outside scores", summary.outside),
+        *(("how the files were read", note) for note in summary.reading),
+    ]
+    sheets = {"summary": pd.DataFrame(findings, columns=["topic", "finding"]), **results.tables()}
+    sheets["passages"] = _with_untaken(results.passages, calibration.passage_table)
+    sheets["gaps"] = _with_untaken(results.gaps, calibration.gap_table)
+    for name in ("groups", "drift"):
+        sheets[name] = sheets[name].astype({"gap": object}).replace({"gap": {WHOLE_PASSAGE: "all"}})
+    if len(sheets["groups"]) > _SHEET_ROWS:
+        sheets["groups"] = sheets["groups"].nsmallest(_SHEET_ROWS, "p")
+    return sheets
+
+
+def _with_untaken(table: pd.DataFrame, saved: pd.DataFrame) -> pd.DataFrame:
+    """Add what an anchor brought along, with the figures of the study that calibrated it."""
+    taken = table.set_index(saved.index.names).index
+    rest = saved.loc[~saved.index.isin(taken), ["difficulty", "se", "error_rate"]].reset_index()
+    rest = rest.assign(people=0, decision="keep", reason="not taken in this study")
+    return pd.concat([table, rest], ignore_index=True) if len(rest) else table
+
+
+def _report(results: Results) -> str:
+    from ctestlab.book import execute_chapters, single_page  # scoring need not wait for Jupyter
+
+    with tempfile.TemporaryDirectory(prefix="ctestlab-") as folder:
+        path = Path(folder, "results.json")
+        write_results(results, path)
+        notebooks = execute_chapters(CHAPTERS, {"results_file": str(path), **_REPORT_SIZES})
+    return single_page(notebooks, f"C-test report: {results.summary.name}", verdict(results))

@@ -1,0 +1,79 @@
+"""Everything that is found out about a study, as tables that can be stored and shown."""
+
+import json
+from dataclasses import asdict, dataclass, fields
+from pathlib import Path
+
+import pandas as pd
+
+from ctestlab.calibration.model import Calibration
+from ctestlab.calibration.storage import as_record, from_record
+
+
+@dataclass(frozen=True)
+class Summary:
+    """The study as a whole. What the data cannot give is NaN.
+
+    Attributes:
+        name, kind, people_note, reading: the study's name, kind, note on its people and notes.
+        alpha, alpha_low, alpha_high: the reliability and its 90% interval.
+        mean, sd: of the people's true abilities, in logits.
+        outside: the correlation of the abilities with the outside scores.
+        anchors: how many passages were held at their earlier values.
+        parts: how many sets of passages there are that nothing connects.
+        typed: whether there are typed answers, rather than marks only.
+        remarks: what the user must be told, a sentence or two each.
+    """
+
+    name: str
+    kind: str
+    people_note: str
+    reading: list[str]
+    alpha: float
+    alpha_low: float
+    alpha_high: float
+    mean: float
+    sd: float
+    outside: float
+    anchors: int
+    booklets: int
+    parts: int
+    typed: bool
+    remarks: list[str]
+
+
+@dataclass(frozen=True)
+class Results:
+    """A study's calibration and checks. `docs/calibration.md` describes the tables' columns."""
+
+    calibration: Calibration
+    summary: Summary
+    people: pd.DataFrame
+    passages: pd.DataFrame
+    gaps: pd.DataFrame
+    key_check: pd.DataFrame
+    groups: pd.DataFrame
+    drift: pd.DataFrame
+    booklets: pd.DataFrame
+    score_table: pd.DataFrame
+    curves: pd.DataFrame
+    gap_curves: pd.DataFrame
+
+    def tables(self) -> dict[str, pd.DataFrame]:
+        """Return the tables by name."""
+        return {field.name: getattr(self, field.name) for field in fields(self)[2:]}
+
+
+def write_results(results: Results, path: Path) -> None:
+    """Store results for the report's chapters. The file is no lasting format."""
+    record = {name: table.to_dict("list") for name, table in results.tables().items()}
+    record |= {"calibration": as_record(results.calibration), "summary": asdict(results.summary)}
+    path.write_text(json.dumps(record), encoding="utf-8")
+
+
+def read_results(path: Path) -> Results:
+    """Undo `write_results`."""
+    record = json.loads(path.read_bytes())
+    calibration, summary = from_record(record.pop("calibration")), Summary(**record.pop("summary"))
+    tables = {name: pd.DataFrame(columns) for name, columns in record.items()}
+    return Results(calibration, summary, **tables)

@@ -1,0 +1,98 @@
+"""The saved calibration: one JSON file with a format number."""
+
+import json
+import math
+from dataclasses import asdict
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from ctestlab.calibration.model import Calibration, Scale, TextLink
+from ctestlab.errors import InputError
+from features.passages import parse_passage
+
+FILE_NAME = "calibration.json"
+KIND, FORMAT = "ctestlab calibration", 1
+GAP_COLUMNS = {"difficulty": float, "se": float, "people": int, "error_rate": float}
+PASSAGE_COLUMNS = GAP_COLUMNS | {"link_se": float}
+
+
+def as_record(calibration: Calibration) -> dict[str, Any]:
+    """Return the calibration as plain lists and dictionaries, in the current format."""
+    passages = calibration.passage_table.reset_index()
+    passages.insert(1, "text", [calibration.passages[id_].marked() for id_ in passages.passage_id])
+    return {
+        "kind": KIND,
+        "format": FORMAT,
+        "scale": asdict(calibration.scale),
+        "text": calibration.text and asdict(calibration.text),
+        "passages": passages.to_dict("list"),
+        "gaps": calibration.gap_table.reset_index().to_dict("list"),
+    }
+
+
+def from_record(record: dict[str, Any]) -> Calibration:
+    """Undo `as_record`. A damaged record raises a KeyError, TypeError or ValueError."""
+    passages, gaps = pd.DataFrame(record["passages"]), pd.DataFrame(record["gaps"])
+    passages = passages.astype({"passage_id": str, "text": str}).set_index("passage_id")
+    gaps = gaps.astype({"passage_id": str, "gap": int}).set_index(["passage_id", "gap"])
+    calibration = Calibration(
+        passages={str(id_): parse_passage(text) for id_, text in passages["text"].items()},
+        passage_table=passages[list(PASSAGE_COLUMNS)].astype(PASSAGE_COLUMNS),
+        gap_table=gaps[list(GAP_COLUMNS)].astype(GAP_COLUMNS),
+        scale=Scale(**record["scale"]),
+        text=None if record["text"] is None else TextLink(**record["text"]),
+    )
+    _check(calibration)
+    return calibration
+
+
+def save_calibration(calibration: Calibration, folder: Path) -> None:
+    """Write the calibration's file into a folder."""
+    fields = (
+        f"{json.dumps(name)}: {json.dumps(value, ensure_ascii=False, allow_nan=False)}"
+        for name, value in as_record(calibration).items()
+    )
+    (folder / FILE_NAME).write_text("{\n" + ",\n".join(fields) + "\n}\n", encoding="utf-8")
+
+
+def load_calibration(folder: str | Path) -> Calibration:
+    """Read the calibration in a folder that `calibrate` wrote, or its file itself."""
+    path = Path(folder) / FILE_NAME if Path(folder).is_dir() else Path(folder)
+    remedy = "Give the folder that `ctestlab calibrate` wrote, or calibrate the study again."
+    try:
+        record = json.loads(path.read_bytes())
+    except OSError as error:
+        raise InputError(f"{path}: cannot be read ({error.strerror}). {remedy}") from error
+    except (ValueError, RecursionError) as error:
+        raise InputError(f"{path}: is damaged or is not a calibration. {remedy}") from error
+    if not isinstance(record, dict) or record.get("kind") != KIND:
+        raise InputError(f"{path}: is not a calibration. {remedy}")
+    if record.get("format") != FORMAT:
+        raise InputError(
+            f"{path}: has format {record.get('format')!r}, but this version of ctestlab reads "
+            f"format {FORMAT}. Upgrade ctestlab, or calibrate the study again."
+        )
+    try:
+        return from_record(record)
+    except (KeyError, TypeError, ValueError) as error:
+        raise InputError(f"{path}: is damaged ({error}). {remedy}") from error
+
+
+def _check(calibration: Calibration) -> None:
+    for table in (calibration.passage_table, calibration.gap_table):
+        if table.empty or table.index.has_duplicates:
+            raise ValueError("a passage or gap is missing or listed twice")
+        if not (np.isfinite(table.to_numpy(float)).all() and (table["se"] > 0).all()):
+            raise ValueError("a number is missing or impossible")
+    if not all(0 < value < math.inf for value in asdict(calibration.scale).values()):
+        raise ValueError("the scale has an impossible number")
+    for passage_id, gap in calibration.gap_table.index:
+        if not 1 <= gap <= len(calibration.passages[passage_id].gaps):
+            raise ValueError(f"passage {passage_id!r} has no gap {gap}")
+    if link := calibration.text:
+        points, variances = link.on_scale(np.array(link.cutpoints, float).reshape(5))
+        if not np.isfinite([*points, *variances, link.residual_sd, link.freedom]).all():
+            raise ValueError("the link to the text model has an impossible number")
