@@ -31,10 +31,10 @@ requirements: | $(BIN)/pip
 
 setup: .venv/.models
 
-# The pinned torch and scikit-learn have no builds for Python 3.15.
+# The pinned pocketsphinx has no build for Python 3.14, and torch none for 3.15.
 $(BIN)/pip:
-	@$(PYTHON) -c 'import sys; sys.exit(not (3, 11) <= sys.version_info[:2] <= (3, 14))' || { \
-	  echo "ctestlab needs Python 3.11 to 3.14, but $(PYTHON) gives: $$($(PYTHON) --version 2>&1)"; \
+	@$(PYTHON) -c 'import sys; sys.exit(not (3, 11) <= sys.version_info[:2] <= (3, 13))' || { \
+	  echo "ctestlab needs Python 3.11 to 3.13, but $(PYTHON) gives: $$($(PYTHON) --version 2>&1)"; \
 	  echo "Name another one, as in: make $(MAKECMDGOALS) PYTHON=python3.13"; exit 2; } >&2
 	$(PYTHON) -m venv .venv
 

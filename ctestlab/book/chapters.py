@@ -5,7 +5,7 @@ import json
 import os
 import sys
 import time
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from multiprocessing.pool import ThreadPool
 from pathlib import Path
 from typing import Any
@@ -30,12 +30,14 @@ def execute_chapters(
     parameters: Mapping[str, object] | None = None,
     *,
     jobs: int | None = None,
+    cache: bool = True,
     root: Path = ROOT,
 ) -> dict[str, NotebookNode]:
     """Execute the named notebooks, such as ``"answers"``, and return them in that order.
 
     Each notebook gets those ``parameters`` that it has. ``jobs`` chapters run at once, by default
-    one a core, with progress on standard error. ``root`` is the folder of the book's sources.
+    one a core, with progress on standard error. Without ``cache``, no run is reused or kept.
+    ``root`` is the folder of the book's sources.
 
     Raises:
         InputError: before anything runs, if a parameter is unknown or of the wrong type.
@@ -43,7 +45,7 @@ def execute_chapters(
     """
     notebooks = {name: read_chapter(name, root) for name in names}
     values = share_out(parameters or {}, notebooks)
-    executed = dict(as_executed(notebooks, values, jobs))
+    executed = dict(as_executed(notebooks, values, jobs, cache))
     return {name: executed[name] for name in names}
 
 
@@ -51,6 +53,7 @@ def as_executed(
     notebooks: Mapping[str, NotebookNode],
     values: Mapping[str, Mapping[str, Any]],
     jobs: int | None = None,
+    cache: bool = True,
 ) -> Iterator[tuple[str, NotebookNode]]:
     """Fill in each notebook's outputs and yield it at once; failures are raised at the end.
 
@@ -61,7 +64,7 @@ def as_executed(
 
     def run(name: str) -> tuple[str, str | ChapterError]:
         try:
-            return name, _fill(name, notebooks[name], values[name], max(1, cores // jobs))
+            return name, _fill(name, notebooks[name], values[name], max(1, cores // jobs), cache)
         except ChapterError as error:
             return name, error
 
@@ -78,30 +81,45 @@ def as_executed(
         raise ChapterError(*faults)
 
 
-def _fill(name: str, notebook: NotebookNode, given: Mapping[str, Any], threads: int) -> str:
+def _fill(
+    name: str, notebook: NotebookNode, given: Mapping[str, Any], threads: int, cache: bool
+) -> str:
     """Put outputs into the notebook, from the cache if they still hold, and say how it went."""
     start = time.monotonic()
     defaults = {key: parameter.default for key, parameter in read_parameters(notebook).items()}
     given = {key: _absolute(key, value) for key, value in given.items() if value != defaults[key]}
     values = defaults | given
+
+    def run_now() -> dict[str, Any]:
+        outputs = [cell.outputs for cell in execute(name, notebook, given, threads)]
+        return {"outputs": outputs, "models": inputs.models(notebook, values)}
+
+    run, unchanged = _remembered(name, notebook, values, run_now) if cache else (run_now(), False)
+    for count, (cell, outputs) in enumerate(zip(code_cells(notebook), run["outputs"], strict=True)):
+        cell.outputs, cell.execution_count = nbformat.from_dict(outputs), count + 1
+    record = {"parameters": values, "models": run["models"]}
+    notebook.metadata["ctestlab"] = {**notebook.metadata.get("ctestlab", {}), "run": record}
+    return "unchanged" if unchanged else f"{time.monotonic() - start:.0f} s"
+
+
+def _remembered(
+    name: str,
+    notebook: NotebookNode,
+    values: Mapping[str, Any],
+    run_now: Callable[[], dict[str, Any]],
+) -> tuple[dict[str, Any], bool]:
+    """Return the cached run if it still holds, or else a new one, and whether it held."""
     fingerprint, models = inputs.fingerprint(notebook, values), inputs.models(notebook, values)
     path = cache_dir() / "chapters" / f"{name}-{inputs.digest(values)[:16]}.json"
     run = _read_run(path)
     # A model that has arrived since was fetched by another chapter, so this one did not use it.
     unchanged = run.get("fingerprint") == fingerprint and run["models"].items() <= models.items()
     if not unchanged:
-        cells = execute(name, notebook, given, threads)
-        outputs = [cell.outputs for cell in cells]
-        run = {"fingerprint": fingerprint, "outputs": outputs}
-        run["models"] = inputs.models(notebook, values)
+        run = run_now() | {"fingerprint": fingerprint}
         with replacing(path) as scratch:
             scratch.write_text(json.dumps(run), encoding="utf-8")
     _keep_latest(path, name)
-    for count, (cell, outputs) in enumerate(zip(code_cells(notebook), run["outputs"], strict=True)):
-        cell.outputs, cell.execution_count = nbformat.from_dict(outputs), count + 1
-    record = {"parameters": values, "models": run["models"]}
-    notebook.metadata["ctestlab"] = {**notebook.metadata.get("ctestlab", {}), "run": record}
-    return "unchanged" if unchanged else f"{time.monotonic() - start:.0f} s"
+    return run, unchanged
 
 
 def _absolute(name: str, value: object) -> object:

@@ -99,6 +99,18 @@ def test_the_book_opens_on_its_data_and_can_be_searched(reader, site):
     assert faults == []
 
 
+def test_the_menu_and_the_folded_code_open_on_a_phone(reader, site):
+    tab, _ = reader
+    tab.goto((site / "notebooks" / f"{chapter_names()[0]}.html").as_uri())
+    code, menu = tab.locator(".cell_input").first, tab.get_by_role("link", name="Credits").first
+    assert not code.is_visible()
+    tab.get_by_text("Show code").first.click()
+    assert code.is_visible()
+    tab.locator(".primary-toggle:visible").click()
+    menu.click()
+    tab.wait_for_url("**/credits.html")
+
+
 def test_the_reader_notices_each_kind_of_fault(reader, tmp_path):
     (tmp_path / "bad.html").write_text(
         '<article style="width: 900px"><img src="http://127.0.0.1/a.png"><a href="#lost">a</a>'

@@ -18,10 +18,11 @@ def test_parameters_reach_our_own_python_whatever_kernels_the_user_has(book, tmp
     name = 'my "{study}" \\ é'
     book.add("one", "import sys; say(python=sys.prefix, twice=2 * seed, study=study)")
 
-    executed = execute_chapters(["one"], {"seed": "21", "study": name}, root=book.root)
+    executed = execute_chapters(["one"], {"seed": "21", "study": name}, cache=False, root=book.root)
 
     expected = {"python": sys.prefix, "twice": "42", "study": str(tmp_path / name)}
     assert glued(executed["one"]) == expected
+    assert not (tmp_path / "cache" / "chapters").exists()
 
 
 def test_a_failure_names_notebook_cell_and_cause_and_spares_the_others(book, capsys):
