@@ -53,7 +53,7 @@ def read_dates(table: Table, column: int, options: ReadOptions, found: Findings)
     elif len(slashed):
         found.note(table.name, f"{table.column_named(column)} is {order} (see --date-order).")
     moments = each(cells, lambda cell: values.date(cell, order or "day-first"), object)
-    dates = pd.Series(moments, index=cells.index, dtype="datetime64[us]")
+    dates = pd.Series(moments, index=cells.index, dtype="datetime64[ns]")
     remedy = "is not a date. Write it as 2024-10-14, or leave it empty."
     table.flag(cells[dates.isna()], column, lambda cell: f"{quoted(cell)} {remedy}", found)
     return dates.reindex(table.cells.index)

@@ -9,7 +9,7 @@ import pandas as pd
 
 from ctestlab.study.files.headings import ID_HEADINGS, PERSONAL_HEADINGS, SYNONYMS, folded
 from ctestlab.study.files.table import Table, each, is_filled, recode
-from ctestlab.study.findings import Findings, counted
+from ctestlab.study.findings import Findings, counted, listed, quoted
 from ctestlab.study.privacy import has_address, looks_like_full_name
 from ctestlab.study.values import tidy_id
 
@@ -101,4 +101,13 @@ def _with_stand_ins(
             f"they are. They are called after their first row, as in row-{first_rows.index[0]} "
             "(see --column person_id=HEADING).",
         )
-    return Identities(recode(ids, lambda value: stand_ins.get(value, value)), column, stand_ins)
+    ids = recode(ids, lambda value: stand_ins.get(value, value))
+    distinct = ids.cat.categories
+    alike = distinct[distinct.str.lstrip("0").str.casefold().duplicated(keep=False)]
+    if len(alike):
+        found.note(
+            table.name,
+            f"the ids {listed(map(quoted, alike))} differ only in case or leading zeros, "
+            "and are kept apart. If they are one person, correct them.",
+        )
+    return Identities(ids, column, stand_ins)

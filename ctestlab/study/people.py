@@ -1,5 +1,6 @@
 """What is known about people besides their answers."""
 
+import unicodedata
 from collections.abc import Mapping
 
 import pandas as pd
@@ -83,9 +84,13 @@ def _groups(table: Table, column: int, found: Findings) -> pd.Series:
     groups = recode(table.cells[column], lambda cell: without_addresses(tidy_id(cell))).astype(str)
     spellings: dict[str, str] = {}
     for group in groups.value_counts().index:
-        if (usual := spellings.setdefault(group.casefold(), group)) != group:
+        if (usual := spellings.setdefault(_plainly(group), group)) != group:
             found.note(table.name, f"group {quoted(group)} is taken for {quoted(usual)}.")
-    return groups.str.casefold().map(spellings)
+    return groups.map(lambda group: spellings[_plainly(group)])
+
+
+def _plainly(group: str) -> str:
+    return unicodedata.normalize("NFKC", group).casefold().removesuffix(".")
 
 
 def _in_answers(ids: pd.Series, answered: list[str], table: Table, found: Findings) -> pd.Series:

@@ -18,7 +18,12 @@ _MONTH_LANGUAGES = ("en", "de", "fr", "es", "it", "nl", "pt", "pl", "sv", "ru")
 
 def tidy_id(cell: str) -> str:
     """Remove outer spaces, and compose accents that were stored apart from their letters."""
-    return unicodedata.normalize("NFC", cell).strip()
+    return with_plain_line_ends(unicodedata.normalize("NFC", cell).strip())
+
+
+def with_plain_line_ends(text: str) -> str:
+    """Write the line ends of Windows and old Macs as everyone else does."""
+    return text.replace("\r\n", "\n").replace("\r", "\n")
 
 
 def is_unknown(cell: str) -> bool:
@@ -95,18 +100,18 @@ def date(cell: str, order: str) -> datetime | None:
     try:
         moment = datetime.fromisoformat(written)
     except ValueError:
-        return _spelt_date(written, order)
-    return moment.replace(tzinfo=None)
+        moment = _spelt_date(written, order)
+    return moment.replace(tzinfo=None) if 1900 <= moment.year < 2200 else None
 
 
-def _spelt_date(written: str, order: str) -> datetime | None:
+def _spelt_date(written: str, order: str) -> datetime:
+    """Give the year 1 to what is no date, or has no year."""
     day_first = order == "day-first" and not re.match(r"\d{4}", written)
     english = re.sub(r"[^\W\d_]{2,}\.?", _in_english, written[:100])
     try:
-        moment = dateutil.parser.parse(english, default=datetime.min, dayfirst=day_first)
+        return dateutil.parser.parse(english, default=datetime.min, dayfirst=day_first)
     except (ValueError, OverflowError):
-        return None
-    return moment.replace(tzinfo=None) if 1900 <= moment.year < 2200 else None
+        return datetime.min
 
 
 def _in_english(word: re.Match[str]) -> str:

@@ -110,7 +110,9 @@ def _block(name: str, table: Table, column: int, found: Findings) -> tuple[Block
     remedy = "is not a response such as 'part 1: x; part 2: y'. Download the responses again."
     table.flag(cells[odd], column, lambda cell: f"{quoted(cell)} {remedy}", found)
     width = int(sizes.max())
-    grid = pd.DataFrame(parts, columns=range(1, width + 1), dtype=object).fillna("")
+    grid = pd.DataFrame(
+        [row + [""] * (width - len(row)) for row in parts], columns=range(1, width + 1)
+    )
     given = np.repeat((sizes > 0)[:, None], width, axis=1)
     block = Block(name, grid.iloc[codes].set_axis(cells.index), given, [column] * width)
     return block, pd.Series(sizes, index=cells.index)

@@ -9,7 +9,7 @@ from ctestlab.study.model import mark_answers
 from ctestlab.study.options import ReadOptions
 from ctestlab.study.passages.bank import Bank
 from ctestlab.study.privacy import has_address, without_addresses
-from ctestlab.study.values import whole_number
+from ctestlab.study.values import whole_number, with_plain_line_ends
 
 _WORDS_FOR_MARKS = {
     **dict.fromkeys(["true", "yes", "wahr", "vrai", "ja"], 1),
@@ -30,6 +30,8 @@ def scored(
         tried = pd.Series(filled).groupby(sittings, observed=True).transform("any").to_numpy()
         found.note(table.name, "a passage without any answer was not given (by --empty-passage).")
         entries, filled = entries[tried], filled[tried]
+    if len(entries) and not filled.any():
+        found.fault(table.name, "every answer is empty. Export the answers again.")
     if _holds_marks(entries, table, options):
         entries = _from_marks(entries, table, found)
     else:
@@ -47,7 +49,7 @@ def _blanked(cells: pd.Series, table: Table, options: ReadOptions, found: Findin
     if addresses := int(each(cells, has_address).sum()):
         answers = counted(addresses, "answer")
         found.note(table.name, f"e-mail and IP addresses were removed from {answers}.")
-    return recode(cells, lambda cell: "" if is_code(cell) else without_addresses(cell))
+    return recode(cells, lambda c: "" if is_code(c) else without_addresses(with_plain_line_ends(c)))
 
 
 def _mark(cell: str) -> int:

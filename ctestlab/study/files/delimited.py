@@ -4,8 +4,8 @@ import csv
 import io
 import itertools
 import re
+from array import array
 
-import numpy as np
 import pandas as pd
 
 from ctestlab.errors import InputError
@@ -41,19 +41,14 @@ def split_cells(text: str, separator: str, padded: bool, name: str) -> pd.DataFr
     limits.refuse_beyond(limits.CELLS, width * lines, "cells", name, remedy)
     # A first line of full width spares pandas from guessing it from a title.
     ruler = (separator * width + "\n").encode()
-    try:
-        cells = pd.read_csv(
-            io.BytesIO(ruler + data),
-            sep=separator,
-            header=0,
-            dtype="category",
-            na_filter=False,
-            skip_blank_lines=False,
-            skipinitialspace=padded,
-        )
-    except pd.errors.ParserError as error:
-        opening = re.search(r"starting at row (\d+)", str(error))
-        raise InputError(_unclosed(name, opening[1] if opening else "unknown")) from error
+    cells = pd.read_csv(
+        io.BytesIO(ruler + data),
+        sep=separator,
+        dtype="category",
+        na_filter=False,
+        skip_blank_lines=False,
+        skipinitialspace=padded,
+    )
     return cells.set_axis(range(width + 1), axis="columns").iloc[:, :width]
 
 
@@ -63,20 +58,17 @@ def mark_quoted_empty(text: str) -> str:
 
 
 def _widest_row(data: bytes, separator: str, padded: bool, name: str) -> int:
+    """Also check the quotation marks, of which a stray one would swallow rows unnoticed."""
     lines = io.TextIOWrapper(io.BytesIO(data), encoding="utf-8", newline="")
-    reader = csv.reader(lines, delimiter=separator, skipinitialspace=padded)
+    reader = csv.reader(lines, delimiter=separator, skipinitialspace=padded, strict=True)
+    widths = array("I")
     try:
-        return int(np.fromiter(map(len, reader), np.int32).max(initial=1))
+        widths.extend(map(len, reader))
     except csv.Error as error:
+        too_long = f"is over the limit of {csv.field_size_limit():,} characters, or it "
         raise InputError(
-            f"{name}, line {reader.line_num}: a cell is longer than the limit of "
-            f"{csv.field_size_limit():,} characters. Shorten it, or look above it for a "
-            "quotation mark that is never closed."
+            f"{name}, row {len(widths) + 1}: a cell {too_long * ('limit' in str(error))}"
+            'starts with a quotation mark (") and does not end with one. '
+            "Mend the cell, or save the file again from a spreadsheet."
         ) from error
-
-
-def _unclosed(name: str, row: str) -> str:
-    return (
-        f'{name}, row {row}: a quotation mark (") opens a cell and is never closed. '
-        "Close or remove it, or save the file again from a spreadsheet."
-    )
+    return max(widths, default=1)

@@ -14,7 +14,7 @@ from ctestlab.study.files import delimited, workbook
 from ctestlab.study.files.headings import SYNONYMS, folded, split_gap_heading
 from ctestlab.study.files.locate import Source
 from ctestlab.study.files.table import Table, each, is_filled, recode
-from ctestlab.study.files.text import decode, read_bytes
+from ctestlab.study.files.text import decode, is_garbled, read_bytes, ungarbled
 from ctestlab.study.findings import Findings, counted, listed, quoted, rows_named
 from ctestlab.study.options import ReadOptions
 
@@ -145,6 +145,9 @@ def _below(
     top: int, grid: pd.DataFrame, name: str, part: str, options: ReadOptions, found: Findings
 ) -> Table:
     grid = grid.set_axis(pd.RangeIndex(1, len(grid) + 1))
+    if any(is_garbled("".join(cells.cat.categories.tolist())) for _, cells in grid.items()):
+        grid = grid.apply(recode, change=ungarbled)
+        found.note(name, "letters garbled by an earlier save, such as Ã© for é, were restored.")
     headings = [_tidied(cell) for cell in grid.iloc[top]]
     if top and part == "answers" and _numbers_in_sequence(headings):
         headings = _two_rows_joined([_tidied(cell) for cell in grid.iloc[top - 1]], headings)

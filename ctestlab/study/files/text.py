@@ -1,6 +1,7 @@
 """Turn a file's bytes into text."""
 
 import codecs
+import math
 import re
 from pathlib import Path
 
@@ -13,6 +14,7 @@ from ctestlab.study.findings import Findings
 _UNICODE = ("utf_8", "utf_16", "utf_16_le", "utf_16_be")
 # Short files fit many code pages equally well, so the commoner one wins a tie.
 _CODE_PAGES = ("cp1252", "mac_roman", "cp1250", "cp1251")
+_GARBLED = re.compile("â€|Ã[\xa0-\xbfŸ„–œ]")
 
 
 def read_bytes(path: Path, limit: int) -> bytes:
@@ -30,7 +32,7 @@ def decode(data: bytes, name: str, encoding: str | None, found: Findings) -> str
     """Decode Unicode as what it is, and anything else as ``encoding`` or a likely code page."""
     candidates = [*_UNICODE, *([_codec(encoding)] if encoding else _CODE_PAGES)]
     matches = charset_normalizer.from_bytes(
-        data, cp_isolation=candidates, threshold=1, preemptive_behaviour=False
+        data, cp_isolation=candidates, threshold=math.inf, preemptive_behaviour=False
     )
     fits = [
         (candidate != "utf_8" or b"\0" in data[:4], match.chaos, rank, candidate)
@@ -53,6 +55,18 @@ def decode(data: bytes, name: str, encoding: str | None, found: Findings) -> str
             "If they look wrong, use --encoding.",
         )
     return text
+
+
+def is_garbled(text: str) -> bool:
+    """Say whether UTF-8 was once opened as Windows-1252 and saved again, as in ``cafÃ©``."""
+    return _GARBLED.search(text) is not None
+
+
+def ungarbled(text: str) -> str:
+    """Undo what `is_garbled` finds."""
+    import ftfy
+
+    return ftfy.fix_encoding(text) if is_garbled(text) else text
 
 
 def _codec(encoding: str) -> str:

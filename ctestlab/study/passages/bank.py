@@ -18,7 +18,7 @@ from ctestlab.study.passages.dkpro import dkpro_drafts, is_dkpro
 from ctestlab.study.passages.draft import Draft
 from ctestlab.study.passages.h5p import h5p_drafts, unpack_content
 from ctestlab.study.passages.moodle import moodle_drafts
-from ctestlab.study.values import tidy_id
+from ctestlab.study.values import tidy_id, with_plain_line_ends
 from features.passages import Passage
 
 _TABLE_HEADINGS = re.compile(r'\W*passage.?id"?[,;\t]', re.IGNORECASE)
@@ -112,7 +112,7 @@ def _drafts(source: Source, bank: Bank, options: ReadOptions, found: Findings) -
         )
     packed = suffix == ".h5p"
     data = unpack_content(source.path) if packed else read_bytes(source.path, limits.DOCUMENT_BYTES)
-    text = re.sub(r"\r\n?", "\n", decode(data, name, options.encoding, found))
+    text = with_plain_line_ends(decode(data, name, options.encoding, found))
     if suffix == ".xml":
         return moodle_drafts(text, name, found)
     if suffix in (".json", ".h5p"):
@@ -138,7 +138,7 @@ def _table_drafts(table: Table, bank: Bank, found: Findings) -> Iterator[Draft]:
         cells["cefr"] = read_levels(table, columns["cefr"], found)
     for row, *values in zip(table.cells.index, *cells.values(), strict=True):
         info = dict(zip(cells, values, strict=True))
-        text = re.sub(r"\r\n?", "\n", info.pop("text")).strip()
+        text = with_plain_line_ends(info.pop("text")).strip()
         info = {ours: tidy_id(value) for ours, value in info.items()}
         if info.get("passage_id") == "":
             found.fault(table.place([row], id_column), "the passage has no id. Give it one.")

@@ -10,6 +10,8 @@ from features.passages import Passage, parse_passage
 
 GAP = "\ue000"  # a private-use character, which no real text has
 
+# Text copied from the web has no-break spaces, soft hyphens and spaces of no width.
+_TYPESETTING = {0xA0: " ", 0x202F: " ", 0xAD: None, 0x200B: None, 0xFEFF: None}
 _Keys = list[list[str]]
 
 
@@ -33,11 +35,12 @@ class Draft:
 
     def parsed(self) -> Passage:
         """Build the passage, or raise a `ValueError` that says what is wrong."""
-        if not self.text.strip():
+        text = unicodedata.normalize("NFC", self.text.translate(_TYPESETTING)).strip()
+        if not text:
             raise ValueError("the text is empty. Fill it in or delete the passage.")
         if self.keys is None:
-            return parse_passage(self.text)
-        stretches = unicodedata.normalize("NFC", self.text).split(GAP)
+            return parse_passage(text)
+        stretches = text.split(GAP)
         if len(stretches) != len(self.keys) + 1:
             raise ValueError("a gap stands outside the visible text. Move or delete it.")
         brackets = []

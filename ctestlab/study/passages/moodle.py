@@ -12,6 +12,7 @@ from ctestlab.study.findings import Findings, quoted
 from ctestlab.study.passages.draft import GAP, Draft, decoded, text_of_html
 
 _SUBQUESTION = re.compile(r"\{\d*:([A-Z_]+):(.*?)(?<!\\)\}", re.DOTALL)
+_OPENING = re.compile(r"\{\d*:[A-Za-z_]+:")
 _SHORT_ANSWER = {"SHORTANSWER", "SA", "MW"}
 _CASE_SENSITIVE = {"SHORTANSWER_C", "SAC", "MWC"}
 _UNESCAPED = r"(?<![\\&])(?<!&amp;)"
@@ -41,13 +42,12 @@ def moodle_drafts(text: str, name: str, found: Findings) -> Iterator[Draft]:
         if kinds & _CASE_SENSITIVE:
             found.note(where, "Moodle minds letter case here; these scores do not.")
         keys = [_key(body, f"{where}, gap {n}", found) for n, (_, body) in enumerate(gaps, 1)]
+        if len(_OPENING.findall(markup)) != len(gaps):
+            found.fault(where, "a gap is broken. Write each one as {1:SHORTANSWER:=ending}.")
         markup = _SUBQUESTION.sub(GAP, markup)
         if question.find("questiontext[@format='plain_text']") is not None:
             markup = html.escape(markup).replace("\n", "<br>")
-        shown = text_of_html(markup)
-        if broken := re.search(r"\{\d*:(?:SHORTANSWER|SA|MW).{0,20}", _SUBQUESTION.sub("", markup)):
-            found.fault(where, f"the gap {quoted(broken[0])} is broken. End it with }}.")
-        yield Draft(id_, where, shown, keys)
+        yield Draft(id_, where, text_of_html(markup), keys)
 
 
 def _key(body: str, where: str, found: Findings) -> list[str]:

@@ -1,0 +1,70 @@
+import subprocess
+import sys
+from dataclasses import fields
+from pathlib import Path
+
+import pandas as pd
+import pytest
+from click.testing import CliRunner
+
+from ctestlab.cli import main
+from ctestlab.cli.check import check
+from ctestlab.study import ReadOptions
+
+FORMATS = Path(__file__).parents[1] / "study" / "formats"
+EXPECTED = (FORMATS / "expected-scores.csv").read_text("utf-8")
+
+
+def run(*arguments):
+    return CliRunner().invoke(main, ["check", *map(str, arguments)])
+
+
+def test_the_report_says_what_was_read_and_skipped():
+    result = run(FORMATS / "qualtrics")
+    assert result.exit_code == 0
+    for fact in ("ExternalReference", "skipped row 4", "not given", "5 people", "No faults"):
+        assert fact in result.stdout
+
+
+def test_scores_have_standard_output_to_themselves():
+    result = run(FORMATS / "h5p", "--scores", "--answers-file", FORMATS / "clean" / "answers.csv")
+    assert result.stdout == EXPECTED
+    assert "matched to passage" in result.stderr
+
+
+def test_scores_can_go_to_a_workbook(tmp_path):
+    run(FORMATS / "wide", "--scores", "--out", tmp_path / "scores.xlsx")
+    scores = pd.read_excel(tmp_path / "scores.xlsx", dtype=str, engine="calamine")
+    assert scores.to_csv(index=False, lineterminator="\n") == EXPECTED
+
+
+def test_faults_exit_2_after_the_notes():
+    result = run(FORMATS / "moodle", "--scores", "--match", "Response 1=fair")
+    assert (result.exit_code, result.stdout) == (2, "")
+    assert result.stderr.index("Moodle's quiz") < result.stderr.index("unknown passage 'fair'")
+
+
+def test_options_reach_the_reader():
+    options = "--separator ; --header-row 2 --layout wide --ignore market --empty-passage wrong"
+    scores = run(FORMATS / "wide", "--scores", *options.split()).stdout
+    assert "market" not in scores
+    assert "105,choir,0,6" in scores
+
+
+@pytest.mark.parametrize("option", [("--column", "person_id"), ("--separator", ";;")])
+def test_malformed_options_exit_2(option):
+    assert run(FORMATS / "clean", *option).exit_code == 2
+
+
+def test_the_flags_and_the_python_options_have_the_same_defaults():
+    given = check.make_context("check", [str(FORMATS / "clean")]).params
+    assert ReadOptions(**{f.name: given[f.name] for f in fields(ReadOptions)}) == ReadOptions()
+
+
+def test_checking_loads_no_models():
+    program = (
+        "import sys; from ctestlab.cli import main;"
+        f"main(['check', {str(FORMATS / 'moodle')!r}], standalone_mode=False);"
+        "sys.exit(bool({'torch', 'spacy', 'scipy'} & set(sys.modules)))"
+    )
+    assert subprocess.run([sys.executable, "-c", program], capture_output=True).returncode == 0
