@@ -86,8 +86,8 @@ def read(reader, file):
 def test_every_page_works_from_disk(reader, site):
     pages = [*site.glob("[!_]*/**/*.html"), site / "search.html", site / "genindex.html"]
     assert {site / "notebooks" / f"{name}.html" for name in chapter_names()} < set(pages)
-    faults = {str(page.relative_to(site)): read(reader, page) for page in pages}
-    assert {page: found for page, found in faults.items() if found} == {}
+    faults = [f"{page.name}: {fault}" for page in pages for fault in read(reader, page)]
+    assert not faults, "\n".join(faults)
 
 
 def test_the_book_opens_on_its_data_and_can_be_searched(reader, site):
