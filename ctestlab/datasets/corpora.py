@@ -1,5 +1,6 @@
 """The public corpora of graded text. See the book's credits for their makers and licences."""
 
+import io
 import re
 
 import pandas as pd
@@ -42,9 +43,8 @@ def load_onestop() -> pd.DataFrame:
     rows = []
     for name in pins():
         if name.startswith("onestop/"):
-            table = pd.read_csv(
-                public_file(name), encoding="cp1252", dtype=str, keep_default_na=False
-            )
+            text = _decode_onestop(public_file(name).read_bytes())
+            table = pd.read_csv(io.StringIO(text), dtype=str, keep_default_na=False)
             article = name.removeprefix("onestop/").removesuffix(".csv").strip()
             for level in range(3):
                 rows.append((article, level, _one_line(" ".join(table.iloc[:, level]))))
@@ -59,6 +59,16 @@ def cut_to_length(text: str, shortest: int = 70, longest: int = 100) -> str:
     words = text.split()[:longest]
     ends = [n for n, word in enumerate(words, 1) if n >= shortest and _SENTENCE_END.search(word)]
     return " ".join(words[: max(ends, default=longest)])
+
+
+def _decode_onestop(raw: bytes) -> str:
+    """A third of the files are Mac Roman, which shows in their curly quotes. In a few, those
+    quotes have lost the high byte of their Unicode number."""
+    on_mac, on_windows = (
+        sum(map(raw.count, quotes)) for quotes in (b"\xd2\xd3\xd5", b"\x92\x93\x94")
+    )
+    text = raw.decode("mac_roman" if on_mac > on_windows else "cp1252")
+    return text.translate({byte: 0x2000 + byte for byte in b"\x13\x14\x18\x19\x1c\x1d"})
 
 
 def _one_line(text: str) -> str:
