@@ -45,7 +45,7 @@ def interval(estimate: float, low: float, high: float, digits: int = 2) -> str:
     if pd.isna(low):
         return format_value(float(estimate), digits)
     middle, lower, upper = (format_value(float(value), digits) for value in (estimate, low, high))
-    return f"{middle} [{lower}, {upper}]"
+    return f"{middle} [{lower},\u00a0{upper}]"
 
 
 def by_sign(low: float, high: float, above: str, below: str, unclear: str) -> str:
