@@ -18,6 +18,7 @@ __all__ = [
     "pearson",
     "response_metrics",
     "retest_pairs",
+    "rmse",
     "score_metrics",
     "spearman",
 ]
@@ -43,6 +44,11 @@ def pearson(x: np.ndarray, y: np.ndarray) -> float:
 def spearman(x: np.ndarray, y: np.ndarray) -> float:
     """Return Spearman's ρ, with tied values sharing their mean rank."""
     return pearson(rankdata(x), rankdata(y))
+
+
+def rmse(x: np.ndarray, y: np.ndarray) -> float:
+    """Return the root mean square of the differences."""
+    return float(np.sqrt(np.mean((x - y) ** 2)))
 
 
 def bootstrap(
@@ -74,28 +80,34 @@ def level_metrics(difficulty: np.ndarray, levels: np.ndarray) -> dict[str, Estim
     }
 
 
-def row_losses(items: Items, responses: Responses) -> np.ndarray:
+def row_losses(logit: np.ndarray, responses: Responses) -> np.ndarray:
     """Return each row's cross-entropy in nats, summed over its gaps."""
-    logit = items.logit(responses)
     return -responses.correct * logit - responses.total * log_expit(-logit)
 
 
-def response_metrics(items: Items, responses: Responses) -> dict[str, Estimate]:
-    """Predict held-out scores from outside abilities.
+def per_gap(values: np.ndarray, responses: Responses, clusters: np.ndarray) -> Estimate:
+    """Average values that are sums over each row's gaps, resampling the rows' clusters."""
+    sums = _sums(clusters, values, responses.total)
+    return bootstrap(lambda value, gaps: value.sum() / gaps.sum(), *sums)
+
+
+def response_metrics(
+    logit: np.ndarray, responses: Responses, *, new_items: bool = False
+) -> dict[str, Estimate]:
+    """Compare held-out scores with the log-odds of a right gap in each row (`Items.logit`).
 
     Returns the correlation of observed and predicted mean scores over items (``item_mean``),
     the ``cross_entropy`` of a gap in nats, and the ``residual_sd`` of a passage's share of right
-    gaps. The first interval resamples items, and the others people.
+    gaps. The first interval resamples items, and the others people, or items if ``new_items``.
     """
-    observed, predicted = responses.correct / responses.total, expit(items.logit(responses))
+    observed, predicted = responses.correct / responses.total, expit(logit)
     ones, residual = np.ones(len(observed)), observed - predicted
     takers, right, expected = _sums(responses.item, ones, observed, predicted)
-    losses = _sums(responses.person, row_losses(items, responses), responses.total)
-    moments = _sums(responses.person, ones, residual, residual**2)
+    clusters = responses.item if new_items else responses.person
     return {
         "item_mean": bootstrap(pearson, right / takers, expected / takers),
-        "cross_entropy": bootstrap(lambda loss, gaps: loss.sum() / gaps.sum(), *losses),
-        "residual_sd": bootstrap(_pooled_sd, *moments),
+        "cross_entropy": per_gap(row_losses(logit, responses), responses, clusters),
+        "residual_sd": bootstrap(_pooled_sd, *_sums(clusters, ones, residual, residual**2)),
     }
 
 
