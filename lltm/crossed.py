@@ -50,7 +50,9 @@ def fit_crossed(
     columns = np.column_stack(list(groups.values())) + starts[:-1]
     problem = _Laplace(np.asarray(correct, float), design, columns, starts[-1], ridge)
     start = np.r_[np.ones(len(groups)), np.zeros(design.shape[1])]
-    found = optimize.minimize(problem.loss, start, jac=True, method="BFGS", options={"gtol": 1e-3})
+    # A fair guess at the estimates' variance halves the number of steps.
+    options = {"gtol": 3e-3, "hess_inv0": 0.02 * np.eye(len(start))}
+    found = optimize.minimize(problem.loss, start, jac=True, method="BFGS", options=options)
     if np.abs(found.jac).max() > 0.1:
         warnings.warn(f"The crossed model did not converge: {found.message}", stacklevel=2)
     sd, weights = np.abs(found.x[: len(groups)]), found.x[len(groups) :]
@@ -94,10 +96,12 @@ class _Laplace:
             logits = fixed + loadings @ self.mode
             variance = expit(logits) * expit(-logits)
             hessian = loadings.T @ (loadings * variance[:, None]) + sparse.eye_array(size)
-            factor = linalg.cholesky(hessian.toarray("F"), lower=True, overwrite_a=True)
+            factor = linalg.cholesky(
+                hessian.toarray("F"), True, overwrite_a=True, check_finite=False
+            )
             slope = loadings.T @ (self.correct - expit(logits)) - self.mode
             step = linalg.cho_solve((factor, True), slope, check_finite=False)
-            if np.abs(step).max() < 1e-7:
+            if np.abs(step).max() < 1e-6:
                 break
             before = self._misfit(logits, self.mode)
             while self._misfit(logits + loadings @ step, self.mode + step) > before + 1e-9:

@@ -34,8 +34,8 @@ def wordnet_senses(folder: Path) -> Counter[str]:
     senses: Counter[str] = Counter()
     for word_class in ("noun", "verb", "adj", "adv"):
         for line in (folder / f"index.{word_class}").read_text().splitlines():
-            lemma, _, count, *_ = line.split() + ["", ""]
-            if not line.startswith(" ") and lemma.isalpha():
+            if not line.startswith(" "):  # the licence is indented
+                lemma, _, count, *_ = line.split()
                 senses[lemma] += int(count)
     return senses
 

@@ -11,6 +11,7 @@ from features.gaps.table import gap_sites
 from features.surface import is_english
 
 FEWEST_GAPS = 10
+TOO_FEW = f"This would need answers to at least {FEWEST_GAPS} gaps in two or more English texts."
 
 
 @dataclass(frozen=True)
@@ -26,6 +27,11 @@ class GapData:
     gaps: pd.DataFrame
     features: pd.DataFrame
     description: str
+
+    @property
+    def is_enough(self) -> bool:
+        """Can one text be predicted from another?"""
+        return len(self.gaps) >= FEWEST_GAPS and len(set(self.texts)) > 1
 
     @property
     def rates(self) -> np.ndarray:
@@ -45,7 +51,7 @@ def gap_data(study: Study, texts: int, first_language: str = "de", seed: int = 0
     answered = set(study.answers["passage_id"])
     usable = [id_ for id_, p in study.passages.items() if id_ in answered and is_english(p.text)]
     sources = study.passage_info["source_id"][usable]
-    drawn = np.random.default_rng(seed).permutation(sources.unique().tolist())[:texts]
+    drawn = np.random.default_rng(seed).permutation(sources.unique().tolist())[: max(0, texts)]
     passages = {id_: study.passages[id_] for id_ in sources.index[sources.isin(drawn)]}
     answers = study.answers[study.answers["passage_id"].isin(passages)]
     part = replace(study, passages=passages, answers=answers)
@@ -62,10 +68,9 @@ def gap_data(study: Study, texts: int, first_language: str = "de", seed: int = 0
     gaps["sentence"] = gaps["text"] + [f" {sites[key].sentence.start}" for key in keys]
     gaps["place"] = gaps["text"] + [f" {sites[key].start}" for key in keys]
     features = gap_features(passages, first_language).loc[keys].reset_index(drop=True)
-    which = "all" if len(drawn) == sources.nunique() else f"a random {len(drawn)} of"
     description = (
-        f"{study.people_note} This chapter takes {which} its {sources.nunique():,} English texts: "
-        f"{len(passages):,} passages, {len(gaps):,} gaps and {len(answers):,} answers from "
-        f"{answers['person_id'].nunique():,} people."
+        f"{study.people_note} This chapter takes {len(drawn):,} of its {sources.nunique():,} "
+        f"English texts: {len(passages):,} passages, {len(gaps):,} gaps and {len(answers):,} "
+        f"answers from {answers['person_id'].nunique():,} people."
     )
     return GapData(part, gaps, features, description)

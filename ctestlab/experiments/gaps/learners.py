@@ -18,6 +18,7 @@ Learner = Callable[[pd.DataFrame, np.ndarray, np.ndarray], Predictor]  # feature
 
 CLASS_LIMITS = (0.25, 0.5, 0.75)
 MOST_FOLDS = 8
+_MOST_SINGLE_FOLDS = 400
 PAPER_DIMENSIONS = ("solution", "candidates", "between gaps", "paragraph")
 WORD_CLASS = [f"is_{name}" for name in WORD_CLASSES]
 SIGOTT = ["frequency", *WORD_CLASS, *(f"in_{name}_phrase" for name in PHRASE_HEADS)]
@@ -51,13 +52,13 @@ def support_vectors(names: Sequence[str], classify: bool = False) -> Learner:
         if classify and len(set(difficulty_class(rates))) == 1:
             return majority_class(features, rates, texts)
         # Clipping stops a new text's paragraph features from lying far outside the known ones.
-        scaler = MinMaxScaler(clip=True).fit(features[list(names)].to_numpy())
+        scaler, columns = MinMaxScaler(clip=True), features.columns.get_indexer(names)
         machine = SVC(C=_COST) if classify else SVR(C=_COST, epsilon=0.1)
         targets = difficulty_class(rates) if classify else rates
-        machine.fit(scaler.transform(features[list(names)].to_numpy()), targets)
+        machine.fit(scaler.fit_transform(features.to_numpy()[:, columns]), targets)
 
         def predict(new: pd.DataFrame) -> np.ndarray:
-            predicted = machine.predict(scaler.transform(new[list(names)].to_numpy()))
+            predicted = machine.predict(scaler.transform(new.to_numpy()[:, columns]))
             return predicted if classify else predicted.clip(0, 1)
 
         return predict
@@ -120,10 +121,10 @@ def hold_out(
 ) -> np.ndarray:
     """Predict each gap from a fit that lacks its whole text, or else its one of ``groups``.
 
-    Beyond eight texts, they are held out in eight lots.
+    Beyond eight texts, they are held out in eight lots, and so are groups beyond 400.
     """
     predicted = np.empty(len(rates))
-    folds = _folds(texts, MOST_FOLDS) if groups is None else _folds(groups, len(rates))
+    folds = _folds(texts, MOST_FOLDS) if groups is None else _folds(groups, _MOST_SINGLE_FOLDS)
     for train, test in folds:
         predictor = learner(features.iloc[train], rates[train], texts[train])
         predicted[test] = predictor(features.iloc[test])
