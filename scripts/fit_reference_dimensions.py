@@ -17,9 +17,9 @@ from ctestlab.dimensions import (
     adequacy,
     bootstrap_loadings,
     factor_analysis,
-    match_paper,
     prune,
 )
+from ctestlab.dimensions.matching import PAPER_NAMES, SAME_FACTOR, match_factors, paper_structure
 from ctestlab.dimensions.reference import FORMAT_VERSION, REFERENCE_FILE
 from ctestlab.experiments.validation.description import describe_poles
 from features.grammar import as_rates, count_features
@@ -50,9 +50,10 @@ percentile, of 200 resamples.
 
 | data | passages | licence |
 |---|---|---|
-| OneStopEnglish, by {{cite:t}}`vajjala2018`: the first two stretches of 70 to 100 words from each article at each level | {news:,} | CC BY-SA 4.0 |
+| OneStopEnglish, by {{cite:t}}`vajjala2018` | {news:,} | CC BY-SA 4.0 |
 | The project's sample, written by a language model | {sample} | MIT |
 
+Each OneStopEnglish article gives its first two stretches of 70 to 100 words at each level.
 The weights, in `ctestlab/dimensions/reference.json`, are shared under CC BY-SA 4.0. No person's
 answers enter them.
 
@@ -84,7 +85,10 @@ def reference_passages() -> pd.DataFrame:
 
 
 def numbered_as_in_paper(found: Dimensions) -> Dimensions:
-    pairs = match_paper(found.structure).reset_index().sort_values("partner")
+    """Pair by the features that define each of the paper's dimensions: those it holds most."""
+    paper = paper_structure()
+    defining = paper.where(paper.abs().eq(paper.abs().max(axis=1), axis=0), 0)
+    pairs = match_factors(found.structure, defining).reset_index().sort_values("partner")
     return found.arranged(list(pairs.index), pairs["sign"].to_numpy(), list(pairs["partner"]))
 
 
@@ -103,14 +107,21 @@ def save(dimensions: Dimensions) -> None:
 
 def write_card(passages: pd.DataFrame, rates: pd.DataFrame, dimensions: Dimensions) -> None:
     again = bootstrap_loadings(rates, dimensions, passages["source"].to_numpy()).congruence
-    pairs = match_paper(dimensions.structure)
+    alike = pd.Series(
+        {
+            id_: match_factors(dimensions.structure[[id_]], paper_structure()[[id_]])[
+                "congruence"
+            ].item()
+            for id_ in dimensions.structure
+        }
+    )
     table = describe_poles(dimensions).assign(
-        congruence=pairs["congruence"].map("{:.2f}".format),
+        congruence=alike.map("{:.2f}".format),
         stability=[
             f"{again[name].median():.2f}, {again[name].quantile(0.05):.2f}" for name in again
         ],
     )
-    named = [f"{id_} ({name.lower()})" for id_, name in pairs["name"].items() if name]
+    named = [f"{id_} ({PAPER_NAMES[id_].lower()})" for id_ in alike.index[alike >= SAME_FACTOR]]
     text = TEXT.format(
         table=table.to_markdown(tablefmt="github", disable_numparse=True),
         matched="only " + " and ".join(named) if named else "none",

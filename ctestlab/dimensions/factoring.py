@@ -91,7 +91,8 @@ def factor_analysis(rates: pd.DataFrame, factors: int = 6, rotation: str = "prom
     count = len(correlations)
     if factors < 1 or factors >= count or (count - factors) ** 2 < count + factors:
         raise InputError(
-            f"{count} features cannot determine {factors} factors. Ask for fewer factors (one at least), or prune less."
+            f"{count} features cannot determine {factors} factors. "
+            "Ask for fewer factors (one at least), or prune less."
         )
     with warnings.catch_warnings():
         warnings.simplefilter("ignore", FutureWarning)  # its old spelling of a scikit-learn option
@@ -152,11 +153,13 @@ def parallel_analysis(rates: pd.DataFrame, shuffles: int = 50, seed: int = 0) ->
 def _correlations(rates: pd.DataFrame) -> np.ndarray:
     if unusable := list(rates.columns[rates.isna().any() | (rates.nunique() < 2)]):
         raise InputError(
-            f"These features never vary or have missing values: {', '.join(unusable)}. Leave them out."
+            f"These features never vary or have missing values: {', '.join(unusable)}. "
+            "Leave them out."
         )
     if len(rates) <= rates.shape[1]:
         raise InputError(
-            f"{len(rates)} passages are too few to factor {rates.shape[1]} features. Add passages, or use the reference dimensions."
+            f"{len(rates)} passages are too few to factor {rates.shape[1]} features. "
+            "Add passages, or use the reference dimensions."
         )
     correlations = rates.corr().to_numpy()
     values, vectors = np.linalg.eigh(correlations)

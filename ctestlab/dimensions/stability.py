@@ -15,10 +15,12 @@ class Stability:
 
     Attributes:
         congruence: of each factor (columns) with its counterpart in each resample (rows).
+        structures: the structure matrix of each resample, in the original order and signs.
         low, high: the 90% interval of each structure loading.
     """
 
     congruence: pd.DataFrame
+    structures: list[pd.DataFrame]
     low: pd.DataFrame
     high: pd.DataFrame
 
@@ -46,12 +48,12 @@ def bootstrap_loadings(
         again = refit(np.cov(values, rowvar=False, fweights=draws[codes]), dimensions, rotation)
         pairs = match_factors(original, again)
         agreement.append(pairs["congruence"])
-        loadings.append(again[pairs["partner"]].to_numpy() * pairs["sign"].to_numpy())
+        loadings.append(again[pairs["partner"]].set_axis(original.columns, axis=1) * pairs["sign"])
     low, high = (
         pd.DataFrame(bound, original.index, original.columns)
         for bound in np.quantile(loadings, [0.05, 0.95], axis=0)
     )
-    return Stability(pd.DataFrame(agreement).reset_index(drop=True), low, high)
+    return Stability(pd.DataFrame(agreement).reset_index(drop=True), loadings, low, high)
 
 
 def refit(covariance: np.ndarray, start: Dimensions, rotation: str) -> pd.DataFrame:

@@ -84,6 +84,8 @@ FEATURES = {
     "emphatic": Feature("emphatics", emphatics, 49),
     "discourse_particle": Feature("discourse particles", discourse_particles, 50),
     "advl_stance_all": Feature("stance adverbials", _adverbials("stance")),
-    "neg_synthetic": Feature("no, neither and nor", synthetic_negation, 66),
-    "neg_analytic": Feature("not", lambda text: text.spelt({"not", "n't", "nt"}), 67),
+    "neg_synthetic": Feature("negation with “no”", synthetic_negation, 66),
+    "neg_analytic": Feature(
+        "negation with “not”", lambda text: text.spelt({"not", "n't", "nt"}), 67
+    ),
 }

@@ -14,6 +14,7 @@ _STANCE_THAT = VERBS["stance_that"] | VERBS["public"] | VERBS["private"] | VERBS
 _SUBORDINATORS = frozenset(
     {"since", "while", "whilst", "whereas", "as", "until", "till", "before", "after", "once", "so"}
 )
+_BEFORE_OTHER_IF = ("as", "ask", "wonder", "see", "check", "know", "doubt", "decide", "sure")
 _VERBAL_PREPOSITIONS = ("regarding", "concerning", "including", "excluding", "according")
 _COMMENT_VERBS = frozenset({"mean", "make", "leave", "explain", "suggest", "happen", "surprise"})
 
@@ -124,9 +125,10 @@ def wh_clauses(text: Text) -> Iterator[Word]:
     """The wh-word of a verb's complement: *I know* what *he said*."""
     for word in text.labelled(*_WH_TAGS):
         verb = _clause_of(word)
-        if verb.dep in ("ccomp", "xcomp") and verb.head.start < word.start < verb.start:
-            if word.form != "that" and word.before.pos != "PUNCT" and verb.head.pos == "VERB":
-                yield word
+        if verb.dep not in ("ccomp", "xcomp") or verb.head.pos != "VERB" or word.form == "that":
+            continue
+        if verb.head.start < word.start < verb.start and word.before.pos != "PUNCT":
+            yield word
 
 
 def _relatives(forms: frozenset[str], role: str) -> Rule:
@@ -185,7 +187,7 @@ def other_subordinators(text: Text) -> Iterator[Word]:
 def conditionals(text: Text) -> Iterator[Word]:
     """*If* and *unless*; not *as if*, nor the *if* of *ask if*."""
     for word in text.spelt({"if", "unless"}):
-        if word.before.form != "as" and (word.head.dep != "ccomp" or word.before.pos != "VERB"):
+        if word.before.lemma not in _BEFORE_OTHER_IF:
             yield word
 
 
@@ -209,18 +211,18 @@ def conjunctions(text: Text) -> Iterator[Word]:
 _THAT, _WHICH = frozenset({"that"}), frozenset({"which"})
 
 FEATURES = {
-    "th_vb": Feature("that clauses after verbs", that_after_verbs, 21),
-    "th_jj": Feature("that clauses after adjectives", that_after_adjectives, 22),
-    "th_nn": Feature("that clauses after nouns", that_after_nouns),
-    "that_del": Feature("that left out", that_deletions, 60),
-    "th_stance_all": Feature("that clauses after stance verbs", stance_that_clauses),
-    "to_stance_all": Feature("to clauses after stance verbs", stance_to_clauses),
+    "th_vb": Feature("that-clauses after verbs", that_after_verbs, 21),
+    "th_jj": Feature("that-clauses after adjectives", that_after_adjectives, 22),
+    "th_nn": Feature("that-clauses after nouns", that_after_nouns),
+    "that_del": Feature("that-deletion", that_deletions, 60),
+    "th_stance_all": Feature("that-clauses after stance verbs", stance_that_clauses),
+    "to_stance_all": Feature("to-clauses after stance verbs", stance_to_clauses),
     "wh_ques": Feature("wh-questions", wh_questions, 13),
     "wh_cls": Feature("wh-clauses", wh_clauses, 23),
-    "rel_that_subj": Feature("that relatives, subject", _relatives(_THAT, "subject"), 29),
-    "rel_that_obj": Feature("that relatives, object", _relatives(_THAT, "object"), 30),
-    "rel_wh_subj": Feature("wh-relatives, subject", _relatives(_WH_RELATIVES, "subject"), 31),
-    "rel_wh_obj": Feature("wh-relatives, object", _relatives(_WH_RELATIVES, "object"), 32),
+    "rel_that_subj": Feature("subject that-relatives", _relatives(_THAT, "subject"), 29),
+    "rel_that_obj": Feature("object that-relatives", _relatives(_THAT, "object"), 30),
+    "rel_wh_subj": Feature("subject wh-relatives", _relatives(_WH_RELATIVES, "subject"), 31),
+    "rel_wh_obj": Feature("object wh-relatives", _relatives(_WH_RELATIVES, "object"), 32),
     "rel_pied": Feature(
         "relatives after a preposition", _relatives(_WH_RELATIVES, "pied piping"), 33
     ),
@@ -229,10 +231,10 @@ FEATURES = {
     "ed_clause": Feature("past participial clauses", _participial("VBN", "advcl"), 26),
     "ed_postnominal": Feature("past participles after a noun", _participial("VBN", "acl"), 27),
     "ing_postnominal": Feature("present participles after a noun", _participial("VBG", "acl"), 28),
-    "sub_cause": Feature("because", _subordinators("because"), 35),
-    "sub_concede": Feature("although and though", _subordinators("although though tho"), 36),
-    "sub_condition": Feature("if and unless", conditionals, 37),
+    "sub_cause": Feature("“because”", _subordinators("because"), 35),
+    "sub_concede": Feature("“although” or “though”", _subordinators("although though tho"), 36),
+    "sub_condition": Feature("“if” or “unless”", conditionals, 37),
     "sub_other": Feature("other subordinators", other_subordinators, 38),
-    "coord_clause": Feature("and between clauses", clausal_coordination, 65),
-    "conj_all": Feature("all conjunctions", conjunctions),
+    "coord_clause": Feature("“and” between clauses", clausal_coordination, 65),
+    "conj_all": Feature("conjunctions", conjunctions),
 }

@@ -12,7 +12,6 @@ _NOUNS = ("NOUN", "PROPN")
 _MODIFIERS = ("compound", "amod", "nmod")
 _TITLES = frozenset({"general", "major", "private", "chief", "executive", "official", "west"})
 _ADDRESS = re.compile(r"@|^https?:|^www\.|\.(?:com|org|net)$")
-_S_FOR_HAS = ("been", "got")
 
 
 def correct(words: list[Word]) -> None:
@@ -26,8 +25,8 @@ def correct(words: list[Word]) -> None:
             _correct_participle(word)
         elif word.pos == "ADJ":
             _correct_adjective(word)
-        elif word.form == "'s" and word.head.form in _S_FOR_HAS and word.pos == "AUX":
-            word.lemma, word.dep = "have", "aux"
+        elif word.form in ("'s", "'d"):
+            _correct_clitic(word)
 
 
 def _correct_name(word: Word) -> None:
@@ -89,9 +88,22 @@ def _correct_noun(word: Word) -> None:
 
 def _correct_participle(word: Word) -> None:
     """A main verb without an auxiliary is a past tense, where the two forms are alike."""
-    if word.dep in ("ROOT", "relcl") and word.form.endswith("ed"):
-        if not word.child("aux", "auxpass", "agent", "nsubjpass"):
-            word.tag = "VBD"
+    finite = word.dep in ("ROOT", "relcl") and word.form.endswith("ed")
+    if finite and not word.child("aux", "auxpass", "agent", "nsubjpass"):
+        word.tag = "VBD"
+
+
+def _correct_clitic(word: Word) -> None:
+    """Decide between *is*, *has* and the genitive, and between *would* and *had*."""
+    verb = word.head
+    if word.tag == "POS":
+        if word.after.tag == "VBG" and word.after.dep == "ROOT":
+            word.pos, word.tag, word.lemma = "AUX", "VBZ", "be"
+    elif word.form == "'d":
+        if verb.tag in ("VBN", "VBD") and not any(c.tag == "VB" for c in verb.children):
+            word.tag, word.lemma, word.dep = "VBD", "have", "aux"
+    elif word.dep == "auxpass" and (verb.form in ("been", "got") or verb.child("dobj")):
+        word.lemma, word.dep = "have", "aux"
 
 
 def _correct_adjective(word: Word) -> None:

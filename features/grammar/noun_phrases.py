@@ -124,16 +124,13 @@ def prepositions(text: Text) -> Iterator[Word]:
 
 
 def stranded_prepositions(text: Text) -> Iterator[Word]:
+    """Prepositions with no object after them: *the house she lives in*."""
     for word in text.labelled("prep"):
-        if word.pos == "ADP" and word.head.pos in ("VERB", "AUX", "ADJ"):
-            if not any(child.start > word.start for child in word.children) and word.after.pos in (
-                "PUNCT",
-                "CCONJ",
-                "AUX",
-                "VERB",
-                "",
-            ):
-                yield word
+        if word.head.pos not in ("VERB", "AUX", "ADJ"):
+            continue
+        bare = all(child.start < word.start for child in word.children)
+        if bare and word.after.pos in ("PUNCT", "CCONJ", "AUX", "VERB", ""):
+            yield word
 
 
 def phrasal_coordination(text: Text) -> Iterator[Word]:
@@ -158,29 +155,29 @@ FEATURES = {
     "nn_proper": Feature("proper nouns", _labelled("PROPN")),
     "nn_nom": Feature("nominalisations", nominalisations, 14),
     "nn_gerund": Feature("gerunds", gerunds, 15),
-    "nn_other": Feature("nouns but nominalisations and gerunds", other_nouns, 16),
+    "nn_other": Feature("other nouns", other_nouns, 16),
     "nn_premod": Feature("nouns before a noun", premodifying_nouns),
     "nn_abstract": Feature("abstract nouns", _nouns_of_class("abstract")),
     "nn_concrete": Feature("concrete nouns", _nouns_of_class("concrete")),
     "nn_place": Feature("place nouns", _nouns_of_class("place")),
     "nn_animate": Feature("animate nouns", _nouns_of_class("animate")),
     "nn_group": Feature("group nouns", _nouns_of_class("group")),
-    "nn_quantity": Feature("quantity and time nouns", _nouns_of_class("quantity")),
+    "nn_quantity": Feature("nouns of quantity or time", _nouns_of_class("quantity")),
     "pro_1": Feature("first-person pronouns", _pronouns(_FIRST_PERSON), 6),
     "pro_2": Feature("second-person pronouns", _pronouns(_SECOND_PERSON), 7),
     "pro_3": Feature("third-person pronouns", _pronouns(_THIRD_PERSON), 8),
-    "pro_it": Feature("the pronoun it", _pronouns("it its itself"), 9),
+    "pro_it": Feature("the pronoun “it”", _pronouns("it its itself"), 9),
     "pro_dem": Feature("demonstrative pronouns", demonstrative_pronouns, 10),
     "pro_indef": Feature("indefinite pronouns", _pronouns(_INDEFINITE), 11),
     "all_def_art": Feature("definite articles", lambda text: text.spelt({"the"})),
     "all_indef_art": Feature("indefinite articles", indefinite_articles),
     "det_dem": Feature("demonstrative determiners", demonstratives, 51),
     "numeral": Feature("numerals", _labelled("CD")),
-    "genitive": Feature("genitives in 's", _labelled("POS")),
+    "genitive": Feature("genitives", _labelled("POS")),
     "jj_attr": Feature("attributive adjectives", attributive_adjectives, 40),
     "jj_pred": Feature("predicative adjectives", predicative_adjectives, 41),
-    "jj_graded": Feature("comparative and superlative adjectives", _labelled("JJR", "JJS")),
+    "jj_graded": Feature("compared adjectives", _labelled("JJR", "JJS")),
     "prep": Feature("prepositions", prepositions, 39),
     "prep_stranded": Feature("stranded prepositions", stranded_prepositions, 61),
-    "coord_phrase": Feature("and between phrases", phrasal_coordination, 64),
+    "coord_phrase": Feature("“and” between phrases", phrasal_coordination, 64),
 }

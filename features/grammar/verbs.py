@@ -21,28 +21,25 @@ def present_tense(text: Text) -> Iterator[Word]:
     yield from text.labelled("VBP", "VBZ")
     for verb in text.labelled("VB"):
         first = verb.first_conjunct
-        if (
-            first.dep == "ROOT"
-            and first.tag == "VB"
-            and not auxiliaries(first)
-            and not auxiliaries(verb)
-        ):
+        main = first.tag == "VB" and (first.dep == "ROOT" or first.opens_sentence)
+        if main and first.dep != "aux" and not auxiliaries(first) and not auxiliaries(verb):
             yield verb
 
 
 def perfect_aspect(text: Text) -> Iterator[Word]:
     """The auxiliary *have* before a past participle."""
     for word in text.labelled("aux"):
-        if word.form in _HAVE or word.lemma == "have" or (word.form in ("'s", "'d") and word.head.tag == "VBN"):
+        contracted = word.form == "'s" and word.head.tag == "VBN"
+        if contracted or word.form in _HAVE or word.lemma == "have":
             yield word
 
 
 def present_progressive(text: Text) -> Iterator[Word]:
     """*Am*, *is* or *are* before an -ing form, or *has been*; not *was going*."""
     for word in text.labelled("aux"):
-        if word.tag in ("VBP", "VBZ") and word.lemma != "do":
-            if any(verb.tag == "VBG" for verb in (word.head, *auxiliaries(word.head))):
-                yield word.head
+        present = word.tag in ("VBP", "VBZ") and word.lemma != "do"
+        if present and any(verb.tag == "VBG" for verb in (word.head, *auxiliaries(word.head))):
+            yield word.head
 
 
 def _passives(text: Text) -> list[Word]:
@@ -57,12 +54,21 @@ def _passives(text: Text) -> list[Word]:
     ]
 
 
+def _has_agent(verb: Word) -> bool:
+    """Say whether a doer is named. *By noon* names none, and conjoined verbs share theirs."""
+    if by := verb.child("agent"):
+        doer = by.child("pobj")
+        return not (doer and doer.entity in ("DATE", "TIME"))
+    second = verb.child("conj")
+    return bool(second and not auxiliaries(second) and _has_agent(second))
+
+
 def agentless_passives(text: Text) -> Iterator[Word]:
-    return (verb for verb in _passives(text) if not verb.child("agent"))
+    return (verb for verb in _passives(text) if not _has_agent(verb))
 
 
 def by_passives(text: Text) -> Iterator[Word]:
-    return (verb for verb in _passives(text) if verb.child("agent"))
+    return (verb for verb in _passives(text) if _has_agent(verb))
 
 
 def main_verb_be(text: Text) -> Iterator[Word]:
@@ -127,15 +133,15 @@ def _verbs(text: Text) -> list[Word]:
 FEATURES = {
     "vb_past": Feature("past tense", lambda text: text.labelled("VBD"), 1),
     "vb_perfect": Feature("perfect aspect", perfect_aspect, 2),
-    "vb_present": Feature("present tense and imperatives", present_tense, 3),
+    "vb_present": Feature("present tense", present_tense, 3),
     "vb_progress": Feature("present progressive", present_progressive),
-    "vb_be": Feature("uninflected be", lambda text: text.spelt({"be"})),
-    "vb_copula": Feature("be as main verb", main_verb_be, 19),
-    "pro_do": Feature("do as main verb", pro_verb_do, 12),
-    "existential": Feature("existential there", lambda text: text.labelled("EX"), 20),
+    "vb_be": Feature("uninflected “be”", lambda text: text.spelt({"be"})),
+    "vb_copula": Feature("“be” as main verb", main_verb_be, 19),
+    "pro_do": Feature("“do” as main verb", pro_verb_do, 12),
+    "existential": Feature("existential “there”", lambda text: text.labelled("EX"), 20),
     "passive_short": Feature("agentless passives", agentless_passives, 17),
-    "passive_by": Feature("passives with by", by_passives, 18),
-    "infinitive": Feature("infinitives with to", infinitives, 24),
+    "passive_by": Feature("by-passives", by_passives, 18),
+    "infinitive": Feature("to-infinitives", infinitives, 24),
     "split_infinitive": Feature("split infinitives", split_infinitives, 62),
     "split_aux": Feature("adverbs after an auxiliary", split_auxiliaries, 63),
     "contract": Feature("contractions", contractions, 59),
@@ -149,6 +155,6 @@ FEATURES = {
     "vb_public": Feature("public verbs", _verbs_among(VERBS["public"]), 55),
     "vb_private": Feature("private verbs", _verbs_among(VERBS["private"]), 56),
     "vb_suasive": Feature("suasive verbs", _verbs_among(VERBS["suasive"]), 57),
-    "vb_seem": Feature("seem and appear", _verbs_among(frozenset({"seem", "appear"})), 58),
-    "vb_phrasal": Feature("particles of phrasal verbs", lambda text: text.labelled("prt")),
+    "vb_seem": Feature("“seem” or “appear”", _verbs_among(frozenset({"seem", "appear"})), 58),
+    "vb_phrasal": Feature("phrasal verbs", lambda text: text.labelled("prt")),
 }

@@ -59,9 +59,8 @@ def extreme_passages(
         signs = {name: sign for sign, names in poles.items() for name in names}
         for end, id_ in (("Highest", scores[factor].idxmax()), ("Lowest", scores[factor].idxmin())):
             label = f"{end} ({id_}, score {scores.loc[id_, factor]:+z.1f}):"
-            parts.append(
-                f'<p class="passage"><em>{html.escape(label)}</em> {highlight(texts[id_], signs)}</p>'
-            )
+            marked = highlight(texts[id_], signs)
+            parts.append(f'<p class="passage"><em>{html.escape(label)}</em> {marked}</p>')
     return "\n".join(parts)
 
 

@@ -1,0 +1,135 @@
+"""Three checks on the dimensions: against the paper's, under resampling, and at a fixed length."""
+
+import numpy as np
+import pandas as pd
+
+from ctestlab.chapter import PALETTE, interval, new_figure, note, say, show_figure, show_table
+from ctestlab.dimensions import bootstrap_loadings, match_paper
+from ctestlab.dimensions.matching import (
+    PAPER_NAMES,
+    SAME_FACTOR,
+    congruence,
+    match_factors,
+    paper_structure,
+)
+from ctestlab.dimensions.stability import Stability, refit
+from ctestlab.experiments.validation.analysis import Analysis, without
+from ctestlab.experiments.validation.description import listed
+from ctestlab.experiments.validation.steps import NOT_FACTORED
+from features.grammar import FEATURES
+from lltm.metrics import bootstrap, pearson
+
+_FEATURES_SHOWN = 4
+
+
+def resample(analysis: Analysis, resamples: int, seed: int) -> Stability | None:
+    """Bootstrap the loadings, unless they are the reference ones."""
+    if analysis.projected:
+        return None
+    sources, rotation = np.arange(len(analysis.rates)), analysis.method.rotation
+    return bootstrap_loadings(
+        analysis.rates, analysis.dimensions, sources, rotation, resamples, seed
+    )
+
+
+def show_paper_match(analysis: Analysis, stability: Stability | None) -> None:
+    """Show each factor's congruence with each of the paper's, and say which ones match."""
+    ours, theirs = analysis.dimensions.structure, paper_structure()
+    shared = ours.index.intersection(theirs.index)
+    cosines = abs(congruence(ours.loc[shared].to_numpy(), theirs.loc[shared].to_numpy()))
+    pairs = match_paper(ours)
+    table = pd.DataFrame(cosines, columns="paper's " + theirs.columns)
+    table.insert(0, "ours", ours.columns)
+    if stability:
+        again = [
+            abs(congruence(s.loc[shared].to_numpy(), theirs.loc[shared].to_numpy()))
+            for s in stability.structures
+        ]
+        closest = np.array(again)[:, np.arange(len(cosines)), cosines.argmax(axis=1)]
+        bounds = np.quantile(closest, [0.05, 0.95], axis=0)
+        table["highest, 90% interval"] = list(map(interval, cosines.max(axis=1), *bounds))
+    table["name earned"] = pairs["name"].replace("", "–").to_numpy()
+    caption = (
+        f"Tucker's congruence with the six dimensions of the 2021 paper, over the {len(shared)} "
+        "features that both have. The paper's were found in other passages, by another tagger."
+    )
+    show_table(table, caption, analysis.corpus.people_note)
+    named = pairs[pairs["name"] != ""]
+    found = [
+        f"{id_} matches its {row.partner} ({row['name'].lower()})" for id_, row in named.iterrows()
+    ]
+    missing = [id_ for id_ in PAPER_NAMES if id_ not in set(named["partner"])]
+    reading = (
+        f"Against the paper, {listed(found)}." if found else "No factor matches one of the paper's."
+    )
+    if found and missing:
+        reading += f" Nothing here matches its {listed(missing)}."
+    say(match_reading=reading)
+
+
+def show_stability(analysis: Analysis, stability: Stability | None) -> None:
+    """Show the intervals of each factor's strongest loadings, and say which factors are stable."""
+    if stability is None:
+        say(stability_reading="How stable the reference dimensions are is in their model card.")
+        note(NOT_FACTORED)
+        return
+    structure = analysis.dimensions.structure
+    recurs = (stability.congruence >= SAME_FACTOR).mean()
+    rows = -(-structure.shape[1] // 2)
+    figure, panels = new_figure(rows, 2, height=0.5 + 1.4 * rows, sharex=True, squeeze=False)
+    for axes, factor in zip(panels.flat, structure, strict=False):
+        names = structure[factor].abs().nlargest(_FEATURES_SHOWN).index[::-1]
+        labels = [FEATURES[name].label for name in names]
+        axes.hlines(
+            labels,
+            stability.low.loc[names, factor],
+            stability.high.loc[names, factor],
+            color=PALETTE[0],
+        )
+        axes.plot(structure.loc[names, factor], labels, "o", color=PALETTE[0], markersize=4)
+        axes.axvline(0, color="grey", linewidth=0.8)
+        axes.set(title=f"{factor}: recurs in {recurs[factor]:.0%}", xlim=(-1.05, 1.05), ymargin=0.2)
+        axes.tick_params(labelsize=8)
+    panels.flat[-1].set_visible(structure.shape[1] % 2 == 0)
+    figure.supxlabel("structure loading", fontsize="medium")
+    caption = (
+        f"Each factor's strongest loadings, with 90% intervals from {len(stability.congruence)} "
+        f"resamples of the passages. A factor recurs if its congruence is {SAME_FACTOR} or more."
+    )
+    show_figure(figure, caption, analysis.corpus.people_note)
+    stable, shaky = list(recurs.index[recurs >= 0.9]), list(recurs.index[recurs < 0.9])
+    reading = f"Nine resamples in ten, or more, bring back {listed(stable, 'none of the factors')}."
+    if stable and shaky:
+        reading += f" Read {listed(shaky)} with caution: other passages might give other factors."
+    say(stability_reading=reading)
+
+
+def show_length(analysis: Analysis) -> None:
+    """Show how far each dimension is passage length, and whether it survives without it."""
+    length, scores = analysis.rates["word_count"], analysis.scores
+    say(shortest=int(length.min()), longest=int(length.max()))
+    if analysis.projected:
+        say(length_reading="The reference dimensions leave the number of words out.")
+        note(NOT_FACTORED)
+        return
+    left = without(analysis.factored_rates.to_numpy(), length.to_numpy())
+    left[:, analysis.factored_rates.columns == "word_count"] = 0
+    again = refit(np.cov(left, rowvar=False), analysis.dimensions, analysis.method.rotation)
+    kept = match_factors(analysis.dimensions.structure, again)["congruence"]
+    table = pd.DataFrame(
+        {
+            "dimension": analysis.titles,
+            "r with number of words": [
+                interval(*bootstrap(pearson, scores[id_].to_numpy(), length.to_numpy()))
+                for id_ in scores
+            ],
+            "congruence at a fixed length": kept,
+        }
+    )
+    caption = "The dimensions and passage length, with 95% intervals."
+    show_table(table, caption, analysis.corpus.people_note)
+    lost = list(kept.index[kept < SAME_FACTOR])
+    outcome = f"every factor survives but {listed(lost)}" if lost else "every factor survives"
+    say(
+        length_reading=f"With length held fixed, {'no factor survives' if len(lost) == len(kept) else outcome}."
+    )

@@ -1,0 +1,42 @@
+import io
+
+import pandas as pd
+import pytest
+from click.testing import CliRunner
+
+from ctestlab.cli import main
+from features.grammar import FEATURES
+
+
+@pytest.fixture
+def rates(tmp_path):
+    path = tmp_path / "passages.csv"
+    path.write_text("passage_id,text\n007,The bridge wa[s] built.\nNA,We saw it.\n")
+    return lambda *options: CliRunner().invoke(main, ["rates", str(path), *options])
+
+
+def read(result):
+    assert result.exit_code == 0, result.output
+    return pd.read_csv(io.StringIO(result.stdout), dtype={"passage_id": str}, keep_default_na=False)
+
+
+def test_columns_are_the_id_the_features_and_six_dimensions(rates):
+    table = read(rates())
+    assert list(table) == ["passage_id", *FEATURES, "D1", "D2", "D3", "D4", "D5", "D6"]
+    assert table[["passage_id", "passive_short"]].to_numpy().tolist() == [["007", 250], ["NA", 0]]
+
+
+def test_counts(rates):
+    assert read(rates("--counts"))["passive_short"].tolist() == [1, 0]
+
+
+def test_show_lists_the_matches(rates):
+    lines = read(rates("--show", "passive_short")).to_numpy().tolist()
+    assert lines == [["007", "The bridge was ", "built", "."]]
+
+
+def test_unknown_feature_lists_the_choices(rates):
+    result = rates("--show", "passives")
+    assert result.exit_code == 2
+    assert "'passives'" in result.stderr
+    assert "passive_short" in result.stderr

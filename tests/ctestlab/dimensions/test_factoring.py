@@ -1,0 +1,112 @@
+import json
+from pathlib import Path
+
+import numpy as np
+import pandas as pd
+import pytest
+from numpy.testing import assert_allclose
+
+from ctestlab.dimensions import (
+    HeywoodWarning,
+    adequacy,
+    bootstrap_loadings,
+    factor_analysis,
+    parallel_analysis,
+)
+from ctestlab.dimensions.matching import match_factors
+from ctestlab.dimensions.stability import refit
+from ctestlab.errors import InputError
+
+PSYCH = json.loads((Path(__file__).parent / "reference" / "psych.json").read_text())
+
+
+@pytest.mark.parametrize("rotation", ["promax", "oblimin"])
+def test_agrees_with_psych(table, rotation):
+    theirs = PSYCH[rotation]
+    ours = factor_analysis(table, 3, rotation)
+    signs = np.sign((ours.pattern.to_numpy() * theirs["pattern"]).sum(axis=0))
+    assert_allclose(ours.pattern * signs, theirs["pattern"], atol=0.01)
+    assert_allclose(ours.structure * signs, theirs["structure"], atol=0.01)
+    assert_allclose(ours.correlations * np.outer(signs, signs), theirs["phi"], atol=0.01)
+    assert_allclose(ours.communality, theirs["communality"], atol=0.01)
+    assert_allclose(ours.scores(table).head(20) * signs, theirs["scores"], atol=0.01)
+
+
+def test_kmo_and_bartlett_agree_with_psych(table):
+    tests = adequacy(table)
+    assert tests["kmo"] == pytest.approx(PSYCH["kmo"], abs=1e-4)
+    assert tests["chi_square"] == pytest.approx(PSYCH["chi_square"], abs=0.01)
+
+
+def test_signs_and_order_do_not_depend_on_the_order_of_the_data(table):
+    first, second = factor_analysis(table, 3), factor_analysis(table.iloc[::-1, ::-1], 3)
+    assert_allclose(second.structure.loc[table.columns], first.structure, atol=0.005)
+    assert first.variance.is_monotonic_decreasing
+
+
+def test_salient_features_are_those_that_were_planted(table):
+    found = factor_analysis(table, 3)
+    assert sorted(found.salient("F3").index) == ["v01", "v02", "v03"]
+    assert found.salient("F3", cutoff=0.9).empty
+
+
+def test_parallel_analysis_finds_three_planted_factors():
+    rng = np.random.default_rng(0)
+    values = np.repeat(rng.normal(size=(300, 3)), 4, axis=1) + rng.normal(size=(300, 12))
+    scree = parallel_analysis(pd.DataFrame(values))
+    assert scree.index[scree["eigenvalue"] > scree["chance"]].tolist() == [1, 2, 3]
+
+
+def test_one_factor_needs_no_rotation(table):
+    found = factor_analysis(table, 1)
+    assert found.pattern.equals(found.structure)
+
+
+def test_singular_matrix_names_just_the_features_involved(table):
+    with pytest.raises(InputError, match="among v02, v05, total, one"):
+        factor_analysis(table.assign(total=table["v02"] + table["v05"]), 3)
+
+
+def test_heywood_case_names_the_feature():
+    # One factor would need a loading of sqrt(0.8 * 0.8 / 0.45) > 1 on "hub".
+    correlations = [[1, 0.8, 0.8], [0.8, 1, 0.45], [0.8, 0.45, 1]]
+    values = np.random.default_rng(0).multivariate_normal(np.zeros(3), correlations, 500)
+    with pytest.warns(HeywoodWarning, match="variance of hub,"):
+        factor_analysis(pd.DataFrame(values, columns=["hub", "left", "right"]), 1)
+
+
+@pytest.mark.parametrize(
+    ("change", "options", "message"),
+    [
+        (lambda t: t.assign(flat=1), {}, "never vary.*flat"),
+        (lambda t: t.head(10), {}, "10 passages are too few"),
+        (lambda t: t, {"factors": 9}, "cannot determine 9"),
+        (lambda t: t, {"rotation": "varimax"}, "promax or oblimin"),
+    ],
+)
+def test_impossible_requests_are_explained(table, change, options, message):
+    with pytest.raises(InputError, match=message):
+        factor_analysis(change(table), **options)
+
+
+def test_quick_refit_reaches_the_same_solution_as_a_full_fit(table):
+    half = table.head(150)
+    quick = refit(half.cov().to_numpy(), factor_analysis(table, 3), "promax")
+    full = factor_analysis(half, 3).structure
+    pairs = match_factors(full, quick)
+    assert_allclose(quick[pairs["partner"]] * pairs["sign"].to_numpy(), full, atol=0.005)
+
+
+@pytest.mark.filterwarnings("ignore::ctestlab.dimensions.HeywoodWarning")
+def test_bootstrap_tells_real_factors_from_a_spurious_one(table):
+    found = factor_analysis(table, 4)
+    recurs = bootstrap_loadings(table, found, table.index.to_numpy(), resamples=30).congruence
+    assert recurs.median().nlargest(2).min() > 0.97
+    assert recurs.quantile(0.1).min() < 0.85
+
+
+def test_copies_of_one_source_do_not_narrow_the_intervals(table):
+    found, sources = factor_analysis(table, 3), table.index.to_numpy()
+    once = bootstrap_loadings(table, found, sources, resamples=10)
+    twice = bootstrap_loadings(pd.concat([table, table]), found, np.tile(sources, 2), resamples=10)
+    assert_allclose(twice.high - twice.low, once.high - once.low, atol=1e-6)

@@ -1,0 +1,53 @@
+"""Each rule against examples.csv: a sentence with its hits between asterisks, and a near miss."""
+
+import csv
+import re
+from pathlib import Path
+
+import pytest
+
+from features.grammar import FEATURES, find_features
+
+with Path(__file__).with_name("examples.csv").open(encoding="utf-8") as file:
+    EXAMPLES = {row["feature"]: row for row in csv.DictReader(file, delimiter="|")}
+
+
+def marked(feature, text):
+    for start, end in reversed(find_features(text)[feature]):
+        text = f"{text[:start]}*{text[start:end]}*{text[end:]}"
+    return text
+
+
+def test_every_rule_has_examples():
+    assert set(EXAMPLES) == {name for name, feature in FEATURES.items() if feature.rule}
+    assert all(re.search(r"\*.+\*", row["hit"]) for row in EXAMPLES.values())
+
+
+@pytest.mark.parametrize("feature", EXAMPLES)
+def test_rule_finds_its_hits_and_not_its_near_miss(feature):
+    hit, near_miss = EXAMPLES[feature]["hit"], EXAMPLES[feature]["near_miss"]
+    assert marked(feature, hit.replace("*", "")) == hit
+    assert marked(feature, near_miss) == near_miss
+
+
+@pytest.mark.parametrize(
+    ("feature", "expected"),
+    [
+        pytest.param("passive_short", "The thief got *caught*.", id="get-passive"),
+        pytest.param("passive_short", "It is being *repaired*.", id="two-auxiliaries"),
+        pytest.param("passive_short", "The work was *finished* by noon.", id="by-a-time"),
+        pytest.param("passive_by", "It was *signed* and sealed by the king.", id="shared-agent"),
+        pytest.param("jj_attr", "They toured the *National* Museum.", id="adjective-in-a-name"),
+        pytest.param("jj_attr", "They met Frank Smith.", id="first-name"),
+        pytest.param("vb_progress", "She has been *working* all day.", id="perfect-progressive"),
+        pytest.param("mod_pred", "She'd already left.", id="d-for-had"),
+        pytest.param("mod_poss", "We *can*not stay.", id="cannot"),
+        pytest.param("that_del", 'She said, "It is late."', id="quotation"),
+        pytest.param("that_del", "She made him leave.", id="bare-infinitive"),
+        pytest.param("wh_ques", "*Who* wrote this? *Why* is it so long?", id="two-questions"),
+        pytest.param("wh_ques", "When it rains, do you stay in?", id="when-clause"),
+        pytest.param("wh_ques", '"*What* do you want?" she asked.', id="quoted-question"),
+    ],
+)
+def test_harder_cases(feature, expected):
+    assert marked(feature, expected.replace("*", "")) == expected
