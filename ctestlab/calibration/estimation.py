@@ -175,7 +175,12 @@ class _Problem:
         known_people = (1 - posterior.variance / spreads.person**2).sum() - known_groups
         person = learnt("person", people, known_people)
         unexplained = person / np.hypot(person, terms[model.weight] * self.outside.std())
-        least_group = _UNLINKED_GROUP_SD * unexplained * self.unlinked
+        # Learnt from unlinked groups, it would take up the differences between their booklets.
+        group = (
+            _UNLINKED_GROUP_SD * unexplained
+            if self.unlinked
+            else learnt("group", groups, known_groups)
+        )
         retuned = Spreads(
             gap=learnt(
                 "gap",
@@ -184,7 +189,7 @@ class _Problem:
             ),
             passage=learnt("passage", passages, known_passages),
             person=person,
-            group=max(learnt("group", groups, known_groups), least_group),
+            group=group,
             dispersion=self._dispersion(posterior),
         )
         return replace(retuned, **self.evidence.fixed)

@@ -97,5 +97,6 @@ def _report(results: Results) -> str:
     with tempfile.TemporaryDirectory(prefix="ctestlab-") as folder:
         path = Path(folder, "results.json")
         write_results(results, path)
-        notebooks = execute_chapters(CHAPTERS, {"results_file": str(path), **_REPORT_SIZES})
+        parameters = {"results_file": str(path), **_REPORT_SIZES}
+        notebooks = execute_chapters(CHAPTERS, parameters, cache=False)
     return single_page(notebooks, f"C-test report: {results.summary.name}", verdict(results))

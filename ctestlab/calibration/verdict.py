@@ -28,7 +28,7 @@ def measurement_verdict(results: Results) -> str:
         f"{counted(len(people), 'person', 'people')} answered "
         f"{counted(len(results.passages), 'passage')}"
     )
-    margin = f"A typical ability is known to within {Z90 * people['se'].median():.1f} logits (90%)."
+    margin = _margin(results)
     if np.isnan(summary.alpha):
         return (
             f"This study cannot say how reliable the test is. {study}; it would need several "
@@ -66,7 +66,7 @@ def item_verdict(results: Results) -> str:
     revise, drop = (int((gaps["decision"] == name).sum()) for name in ("revise", "drop"))
     if revise or drop or unjudged < len(passages):
         sentences.append(
-            f"Of {counted(len(gaps), 'gap')}, {revise or 'none'} should be looked at again and "
+            f"Of {counted(len(gaps), 'gap')}, {revise or 'none'} should be revised and "
             f"{drop or 'none'} dropped."
         )
     if clear := int((results.key_check["evidence"] == "clear").sum()):
@@ -86,11 +86,11 @@ def group_verdict(results: Results) -> str:
     flagged = results.groups[results.groups["flagged"]].drop_duplicates(["passage_id", "gap"])
     if flagged.empty:
         return "No passage or gap was found to favour a group."
-    whole = int((flagged["gap"] == WHOLE_PASSAGE).sum())
-    return (
-        f"Equally able people of different groups fare differently on {counted(whole, 'passage')} "
-        f"and {counted(len(flagged) - whole, 'single gap')}."
-    )
+    items = [
+        id_ if gap == WHOLE_PASSAGE else f"gap {gap} of {id_}"
+        for id_, gap in flagged[["passage_id", "gap"]].values
+    ]
+    return f"Equally able people of different groups fare differently on {listed(items, 4)}."
 
 
 def drift_verdict(results: Results) -> str:
@@ -122,7 +122,17 @@ def drift_verdict(results: Results) -> str:
             "with --release for each such passage."
         )
     gaps = int((~whole & drift["flagged"]).sum())
-    return held + (f" Drift was found in {counted(gaps, 'single gap')}." if gaps else "")
+    return held + (f" Drift was found in {counted(gaps, 'gap')}." if gaps else "")
+
+
+def _margin(results: Results) -> str:
+    """The typical 90% margin of an ability, turned back into gaps of the commonest booklet."""
+    table = results.score_table[results.score_table["booklet"] == 1]
+    takers = results.people[results.people["booklet"] == 1]
+    ends = takers["ability"].median() + Z90 * takers["se"].median() * np.array([-1, 1])
+    low, high = np.interp(ends, table["ability"], table["correct"])
+    gaps = counted(max(1, round((high - low) / 2)), "gap")
+    return f"Chance can move a typical score by about {gaps} in {len(table) - 1} either way."
 
 
 def _lengthening(results: Results) -> str:

@@ -15,7 +15,7 @@ def decide_gaps(
     """Return ``decision`` and ``reason``; ``gaps`` is indexed by ``passage_id`` and ``gap``."""
     enough, errors = gaps["people"] >= ENOUGH_PEOPLE, gaps["error_rate"]
     highest = _highest_plausible(gaps["discrimination"], gaps["people"])
-    best = key[key["evidence"] == "clear"].groupby(["passage_id", "gap"])["answer"].first()
+    best = key[key["evidence"] == "clear"].groupby(["passage_id", "gap"])["answer_word"].first()
     key_reason = ("“" + best.astype(str) + "” may belong in the key").reindex(
         gaps.index, fill_value=""
     )
@@ -27,7 +27,7 @@ def decide_gaps(
         key_reason,
         _when(enough & (errors > 0.95), "almost nobody solves it: check the key and the context"),
         _when(enough & (errors < 0.02), "almost everybody solves it, so it tells little"),
-        _when(misfit, "success depends less on ability than in the other gaps"),
+        _when(misfit & ~useless, "success depends less on ability than in the other gaps"),
         *_shift_reasons(groups, drift, gaps),
     ]
     return _decided(drop, revise, enough)
@@ -49,11 +49,11 @@ def decide_passages(
     revise = [
         _when(enough & (errors < 0.1), "too easy for these people"),
         _when(enough & (errors > 0.9), "too hard for these people"),
-        _when(misfit, "its scores stray from people's other scores more than is usual"),
+        _when(misfit & ~unrelated, "its scores are more erratic than the other passages'"),
         _when(share >= 0.25, "a quarter or more of its gaps need work"),
         *(reason.set_axis(passages.index) for reason in _shift_reasons(groups, drift, whole)),
     ]
-    drop = [_when(unrelated, "its scores have little to do with those on the other passages")]
+    drop = [_when(unrelated, "its scores have little to do with the other passages'")]
     return _decided(drop, revise, enough)
 
 

@@ -11,7 +11,7 @@ from features.passages import normalise_answer
 _POSSIBLE, _CLEAR = 1.645, 3.0  # z: one wrong answer in 20, and in 700, reaches these by chance
 _LEAST_SHARE, _LEAST_PEOPLE = 0.02, 2
 COLUMNS = [
-    *("passage_id", "gap", "word", "answer", "people", "share", "evidence", "z"),
+    *("passage_id", "gap", "word", "answer", "answer_word", "people", "share", "evidence", "z"),
     *("ability", "ability_right", "ability_other_wrong", "error_rate", "error_rate_if_accepted"),
     *("discrimination", "discrimination_if_accepted", "alpha_if_accepted"),
 ]
@@ -57,7 +57,9 @@ def key_candidates(study: Study, residuals: Residuals, variance: ScoreVariance) 
     as_able = ~(table["ability"] < table[["ability_right", "ability_other_wrong"]].max(axis=1))
     usual = (table["share"] > 0.5) & as_able & (givers >= 5)
     outdoes = (table["ability"] > table["ability_right"]) & (table["ability"] > mean + sd / 2)
-    clear = usual | (strong & (table["z"] >= _CLEAR))
+    shortfall = (table["ability_right"] - table["ability"]) / sd
+    like_right = ~(shortfall > np.maximum(0.3, _POSSIBLE / np.sqrt(givers)))
+    clear = usual | (strong & like_right & (table["z"] >= _CLEAR))
     possible = (strong & (table["z"] >= _POSSIBLE)) | (outdoes & (others == 0))
     table["evidence"] = np.where(clear, "clear", "possible")
     table = table[(clear | possible) & (table["share"] >= _LEAST_SHARE)]
@@ -67,7 +69,7 @@ def key_candidates(study: Study, residuals: Residuals, variance: ScoreVariance) 
 
 
 def _wrong_answers(study: Study, residuals: Residuals, variance: ScoreVariance) -> pd.DataFrame:
-    """Sum over the people who gave each wrong word, whether as an ending or in full."""
+    """Sum over the people who gave each wrong ending, whether alone or with its prefix."""
     design, wrong = residuals.design, ~residuals.design.correct
     code, typed = pd.factorize(study.answers["answer"][wrong])
     rows = pd.DataFrame(
@@ -84,16 +86,16 @@ def _wrong_answers(study: Study, residuals: Residuals, variance: ScoreVariance) 
     gaps = [study.passages[id_].gaps[number - 1] for id_, number in design.gaps]
     prefixes, answers = [normalise_answer(g.prefix) for g in gaps], [*map(normalise_answer, typed)]
     pairs = zip(sums["index"], sums.pop("code"), strict=True)
-    sums["answer"] = [_whole_word(prefixes[index], answers[code]) for index, code in pairs]
+    sums["answer"] = [_ending(prefixes[index], answers[code]) for index, code in pairs]
     table = sums[sums["answer"] != ""].groupby(["index", "answer"], as_index=False).sum()
     table = table[table["people"] >= _LEAST_PEOPLE].reset_index(drop=True)
     table["word"] = [gaps[index].word for index in table["index"]]
+    table["answer_word"] = [gaps[i].prefix + end for i, end in table[["index", "answer"]].values]
     return table.join(design.gaps[table["index"]].to_frame(index=False))
 
 
-def _whole_word(prefix: str, answer: str) -> str:
-    is_whole = answer.startswith(prefix) and answer != prefix
-    return answer if is_whole or not answer else prefix + answer
+def _ending(prefix: str, answer: str) -> str:
+    return answer.removeprefix(prefix) or answer
 
 
 def _gap_sums(residuals: Residuals, variance: ScoreVariance) -> pd.DataFrame:

@@ -54,12 +54,15 @@ def gap_fit(results: Results) -> None:
     figure, axes = new_figure()
     axes.axhspan(0.7, 1.3, color="grey", alpha=0.12, lw=0)
     sns.scatterplot(
-        gaps.sort_values("decision", kind="stable"),
+        gaps.sort_values("decision", key=lambda words: words != "keep", kind="stable"),
         x="difficulty",
         y="infit",
         hue="decision",
         style="decision",
         palette=_COLOURS,
+        markers={"keep": "o", "revise": "s", "drop": "X"},
+        hue_order=list(_COLOURS),
+        style_order=list(_COLOURS),
         s=28 if len(gaps) < 500 else 10,
         linewidth=0,
         ax=axes,

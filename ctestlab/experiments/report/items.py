@@ -9,18 +9,19 @@ from ctestlab.calibration.checks.shifts import WHOLE_PASSAGE
 from ctestlab.calibration.results import Results
 from ctestlab.calibration.verdict import drift_verdict, group_verdict, item_verdict
 from ctestlab.chapter import note, say, show_html
+from ctestlab.chapter.prose import format_value
 from ctestlab.experiments.report.opening import percent, show_rows, with_level
 from ctestlab.study.findings import counted
 
 _URGENCY = {"drop": 0, "revise": 1, "keep": 2}
 _MEASURES = {
     "error_rate": "Error rate",
-    "difficulty": "Difficulty",
-    "se": "Standard error",
-    "discrimination": "Discrimination",
+    "difficulty": "Difficulty ±\u00a0error",
+    "discrimination": "Discrim\u00adination",
     "infit": "Infit",
 }
-_DECISION = {"decision": "Decision", "reason": "Reason"}
+_DECISION = {"decision": "Decision"}
+_GIVEN = ["answer_word", "answer"]
 _SHIFTS = {
     "group": "Group",
     "passage_id": "Passage",
@@ -43,10 +44,9 @@ def chosen_passages(results: Results, most: int) -> list[str]:
 
 def passage_table(results: Results, rows_shown: int) -> None:
     """Show each passage's figures and decision."""
-    table = with_level(_urgent_first(results.passages))
+    table = _written(with_level(_urgent_first(results.passages)))
     headings = {"passage_id": "Passage", "people": "People", **_MEASURES}
     headings |= {"level": "Level (90% range)", **_DECISION}
-    table["error_rate"] = percent(table["error_rate"])
     show_rows(results, table, headings, "The passages, those that need work first.", rows_shown)
 
 
@@ -67,9 +67,8 @@ def shaded_passages(results: Results, passage_ids: list[str]) -> None:
             f"<h4>{html.escape(f'{passage_id}: {decision} ({reason})')}</h4>\n"
             f'<p class="passage" dir="auto">{_shaded_text(results, passage_id, gaps)}</p>'
         )
-        headings = {"gap": "Gap", "word": "Word", **_MEASURES, "outfit": "Outfit", **_DECISION}
-        table = gaps.assign(error_rate=percent(gaps["error_rate"]))
-        show_rows(results, table, headings, f"The gaps of {passage_id}.")
+        headings = {"gap": "Gap", "word": "Word", **_MEASURES, **_DECISION}
+        show_rows(results, _written(gaps), headings, f"The gaps of {passage_id}.")
 
 
 def key_check(results: Results, rows_shown: int) -> None:
@@ -85,28 +84,26 @@ def key_check(results: Results, rows_shown: int) -> None:
     def change(column: str, pattern: str) -> list[str]:
         pairs = table[[column, f"{column}_if_accepted"]].astype(float).to_numpy()
         written = [["–" if np.isnan(x) else pattern.format(x) for x in pair] for pair in pairs]
-        return [" → ".join(pair) for pair in written]
+        return ["\u00a0→\u00a0".join(pair) for pair in written]
 
     table = table.assign(alpha=results.summary.alpha)
     shown = table.assign(
+        place=table["passage_id"] + ", " + table["gap"].astype(str),
+        answer=[f"{word.removesuffix(end)}[{end}]" for word, end in table[_GIVEN].values],
         error_rate=change("error_rate", "{:.0%}"),
-        discrimination=change("discrimination", "{:z.2f}"),
         alpha=change("alpha", "{:z.3f}"),
     )
     headings = {
-        "passage_id": "Passage",
-        "gap": "Gap",
+        "place": "Gap",
         "word": "Key",
         "answer": "Given",
         "evidence": "Evidence",
         "people": "People",
         "ability": "Their ability",
-        "ability_right": "Ability if right",
         "error_rate": "Error rate",
-        "discrimination": "Discrimination",
         "alpha": "Reliability",
     }
-    caption = "Candidates for the key. Each arrow shows what accepting that one would change."
+    caption = "Candidates for the key. Arrows show what accepting one would change."
     show_rows(results, shown, headings, caption, rows_shown)
 
 
@@ -141,6 +138,17 @@ def _show_shifts(results: Results, table: pd.DataFrame, caption: str, most: int)
     shown = shown.sort_values(["flagged", "p"], ascending=[False, True])
     if len(shown):
         show_rows(results, shown, _SHIFTS, caption, most)
+
+
+def _written(table: pd.DataFrame) -> pd.DataFrame:
+    """Join columns that belong together, so that the table fits the page."""
+    estimates = (
+        table["difficulty"].map(format_value) + "\u00a0±\u00a0" + table["se"].map(format_value)
+    )
+    decisions = table["decision"] + ": " + table["reason"]
+    return table.assign(
+        error_rate=percent(table["error_rate"]), difficulty=estimates, decision=decisions
+    )
 
 
 def _urgent_first(passages: pd.DataFrame) -> pd.DataFrame:

@@ -19,12 +19,17 @@ _ERROR_CURVES = 5
 
 
 def remarks(results: Results) -> None:
-    """Show what the user must know about the study, and how its files were read."""
+    """Show what the user must know about the study."""
     for remark in results.summary.remarks:
         note(remark)
+
+
+def reading(results: Results) -> None:
+    """Show how the study's files were read, if it came from files."""
     if results.summary.reading:
         notes = pd.DataFrame({"note": results.summary.reading})
-        show_rows(results, notes, {"note": "Note"}, "How the files were read.")
+        caption = "All this rests on the files having been read as they were meant."
+        show_rows(results, notes, {"note": "How the files were read"}, caption)
 
 
 def reliability(results: Results, rows_shown: int) -> None:

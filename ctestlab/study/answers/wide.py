@@ -136,11 +136,24 @@ def _passage_of(
         found.note(table.name, f"{quoted(name)} is taken for the only passage, {quoted(id_)}.")
     if id_:
         matcher.adopt(name, id_)
-    elif matcher.likely(tally) or (layout == "wide" and len(columns) >= _FEWEST_GAPS):
+    elif matcher.likely(tally) or _looks_like_a_passage(candidates[0], layout):
         found.fault(f"{table.name}, {table.column_named(columns[0])}", matcher.unknown(name, tally))
     else:
         found.note(table.name, f"{quoted(name)} fits no passage's id or key (see --match).")
     return id_
+
+
+def _looks_like_a_passage(block: Block, layout: str) -> bool:
+    """Tell the gaps of a missing passage from a questionnaire or a row of totals."""
+    if len(block.columns) < _FEWEST_GAPS:
+        return False
+    cells = {cell.strip() for cell in block.cells.to_numpy().ravel()} - {"", "NA"}
+    if cells <= {"0", "1"}:
+        return layout == "wide" and bool(cells)
+    # A questionnaire's columns share a few answers; each gap has an ending of its own.
+    commonest = {gap: cell for (gap, cell), _ in reversed(block.tally().most_common())}
+    endings = {cell for cell in commonest.values() if cell.islower() and " " not in cell.strip()}
+    return len(endings) >= max(_FEWEST_GAPS, len(block.columns) / 2)
 
 
 def _best_numbered(

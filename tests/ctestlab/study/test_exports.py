@@ -122,6 +122,21 @@ def test_survey_questions_are_matched_by_key_and_others_left(sample):
     assert "'Q1' fits no passage" in study.notes()
 
 
+def test_a_survey_with_a_passage_that_we_lack(sample):
+    study = sample("qualtrics")
+    study.write(study.text("passages.csv").split("choir,")[0], "passages.csv")
+    assert "unknown passage 'choir'" in study.faults()
+    assert "choir" not in study.scores(ignore=("choir",))
+
+
+def test_totals_beside_the_gaps_are_no_passage(sample):
+    totals = ["Score 1", "Score 2", "Score 3"]
+    study = changed(
+        sample("wide"), lambda rs: [rs[1] + totals, *([*r, 4, 0, 6] for r in rs[2:])], ";"
+    )
+    assert study.scores() == study.expected
+
+
 def test_limesurvey_tells_blank_from_not_shown(sample):
     study = sample("limesurvey").replace('"rn","snt","","","he","ne"', ",".join(['""'] * 6))
     assert study.scores() == study.expected.replace("104,choir,1", "104,choir,0")

@@ -1,0 +1,102 @@
+"""Measure the calibration on simulated people: `coverage` of its intervals, or its `cost`.
+
+python scripts/measure_calibration.py coverage
+python scripts/measure_calibration.py cost --people 100000 --passages 4000
+"""
+
+import resource
+import tempfile
+import time
+from pathlib import Path
+
+import click
+import numpy as np
+import pandas as pd
+
+from ctestlab.calibration import calibrate
+from ctestlab.calibration.analysis import analyse
+from ctestlab.calibration.fitting import Choices
+from ctestlab.calibration.levels import Z90
+from ctestlab.datasets.simulated_bank import SimulatedBank
+from ctestlab.tables import write_table
+
+# The passages of each booklet, and how much abler the last booklet's takers are than the first's.
+_DESIGNS = {
+    "30 people, 4 passages": (30, [[0, 1, 2, 3]], 0),
+    "500 people, 10 passages": (500, [list(range(10))], 0),
+    "400 people, unequal groups, 1 common passage": (400, [[0, 1, 2, 3], [3, 4, 5, 6]], 1.5),
+    "400 people, unequal groups, no common passage": (400, [[0, 1, 2, 3], [4, 5, 6, 7]], 0.7),
+}
+
+
+@click.group()
+def main() -> None:
+    """Measure the calibration on simulated people."""
+
+
+@main.command()
+@click.option("--studies", default=40, show_default=True, help="For each design.")
+def coverage(studies: int) -> None:
+    """Count how often 90% intervals hold the truth, and how often sound studies raise alarms."""
+    rows = [
+        {"design": name, **_one_study(seed, *design)}
+        for name, design in _DESIGNS.items()
+        for seed in range(studies)
+    ]
+    write_table(pd.DataFrame(rows).groupby("design", sort=False).mean().round(3).reset_index())
+
+
+@main.command()
+@click.option("--people", default=100_000, show_default=True)
+@click.option("--passages", default=4000, show_default=True)
+def cost(people: int, passages: int) -> None:
+    """Time `calibrate` without the text model; each person takes six passages at random."""
+    bank = SimulatedBank(passages)
+    booklets = np.array([bank.rng.choice(passages, 6, replace=False) for _ in range(people)])
+    study = bank.study(bank.rng.normal(size=people), booklets, group=np.resize(["a", "b"], people))
+    start = time.process_time()
+    with tempfile.TemporaryDirectory() as folder:
+        calibrate(study, Path(folder, "out"), text=False)
+    own, chapters = (
+        resource.getrusage(who) for who in (resource.RUSAGE_SELF, resource.RUSAGE_CHILDREN)
+    )
+    click.echo(
+        f"{len(study.answers):,} answers: {time.process_time() - start:.0f} s of CPU, "
+        f"{chapters.ru_utime:.0f} s more for the report, at most {own.ru_maxrss / 2**20:.1f} GB"
+    )
+
+
+def _one_study(seed: int, people: int, booklets: list[list[int]], lead: float) -> dict[str, float]:
+    bank = SimulatedBank(np.max(booklets) + 1, seed=seed)
+    booklet = np.arange(people) % len(booklets)
+    ability = bank.rng.normal(lead * booklet, 1)
+    group = np.where(ability + bank.rng.normal(size=people) > ability.mean(), "abler", "weaker")
+    study = bank.study(ability, np.array(booklets)[booklet], group=group)
+    results = analyse(study, Choices(text=False))
+    tables = results.tables()
+    found = {name: tables[name]["difficulty"] for name in ("gaps", "passages")}
+    found["people"] = results.people["ability"]
+
+    def covered(unit: float) -> dict[str, float]:
+        gaps = unit * (bank.difficulty.ravel() - ability.mean())
+        passage = np.arange(len(gaps)) // bank.gaps
+        truths = {
+            "people": unit * (ability - ability.mean()),
+            "gaps": gaps,
+            "passages": results.calibration.scale.passage_difficulty(gaps, passage),
+        }
+        return {
+            name: np.mean(np.abs(found[name] - truth) < Z90 * tables[name]["se"])
+            for name, truth in truths.items()
+        }
+
+    return {
+        **covered(bank.unit),
+        **{f"{name}_in_simulated_unit": share for name, share in covered(1).items()},
+        "any_group_alarm": float(results.groups["flagged"].any()),
+        "gaps_dropped": float((results.gaps["decision"] == "drop").mean()),
+    }
+
+
+if __name__ == "__main__":
+    main()

@@ -1,0 +1,105 @@
+from dataclasses import replace
+
+import numpy as np
+import pandas as pd
+import pytest
+
+from ctestlab.calibration import score
+from ctestlab.calibration.analysis import analyse
+from ctestlab.calibration.fitting import Choices
+from ctestlab.calibration.verdict import verdict
+from ctestlab.datasets.simulated_bank import SimulatedBank
+from ctestlab.errors import InputError
+from features.passages import parse_passage
+
+
+@pytest.fixture(scope="module")
+def autumn():
+    return analyse(term([0, 1, 2, 3, 4], seed=1)).calibration
+
+
+def term(passages, mean=0.0, bonus=0.0, seed=2):
+    bank = SimulatedBank(7, dependence=0.3)
+    bank.rng = np.random.default_rng(seed)
+    ability = bank.rng.normal(size=300)
+    return bank.study(ability - ability.mean() + mean, np.tile(passages, (300, 1)), bonus)
+
+
+def edited(study, passage_id, old, new):
+    marked = study.passages[passage_id].marked().replace(old, new, 1)
+    return replace(study, passages={**study.passages, passage_id: parse_passage(marked)})
+
+
+def test_an_abler_term_joins_the_old_scale(autumn):
+    study = term([1, 2, 3, 4, 5, 6], mean=1)
+    spring = analyse(study, Choices(autumn))
+    kept = spring.calibration
+    pd.testing.assert_frame_equal(kept.gap_table.iloc[:100], autumn.gap_table)
+    pd.testing.assert_frame_equal(kept.passage_table.iloc[:5], autumn.passage_table)
+    assert spring.summary.mean == pytest.approx(1, abs=0.1)
+    error = kept.gap_table["difficulty"][100:] - SimulatedBank(7).difficulty[5:].ravel()
+    assert error.mean() == pytest.approx(0, abs=0.1)
+    assert len(spring.drift) == 4 * 21 and not spring.drift["flagged"].any()
+    assert score(kept, study)["ability"].equals(spring.people["ability"])
+
+
+def test_a_leaked_passage_and_a_changed_gap_drift_and_can_be_released(autumn):
+    bonus = np.zeros((5, 20))
+    bonus[1], bonus[2, 0] = 1, -2
+    study = term([1, 2, 3, 4, 5], bonus=bonus)
+    spring = analyse(study, Choices(autumn))
+    drifted = spring.drift[spring.drift["flagged"]].set_index(["passage_id", "gap"])["shift"]
+    assert list(drifted.index) == [("t2", 0), ("t3", 1)]
+    assert drifted["t2", 0] == pytest.approx(-1, abs=0.2)
+    assert "Drift was found in t2" in verdict(spring)
+    released = analyse(study, Choices(autumn, release=["t2"]))
+    assert abs(released.summary.mean) < 0.1 < spring.summary.mean
+    moved = released.calibration.passage_table["difficulty"] - autumn.passage_table["difficulty"]
+    assert moved["t2"] == pytest.approx(-1, abs=0.2)
+
+
+def test_only_the_gap_whose_key_changed_is_estimated_afresh(autumn):
+    spring = analyse(edited(term([0, 1], bonus=1), "t0", "[rk]", "[rk|ne]"), Choices(autumn))
+    changed = spring.calibration.gap_table["difficulty"] != autumn.gap_table["difficulty"]
+    assert list(changed.index[changed]) == [("t0", 1)]
+    assert "the key has changed: t0 gap 1" in verdict(spring)
+
+
+def test_a_rewritten_passage_is_no_anchor(autumn):
+    spring = analyse(edited(term([0, 1]), "t0", "Plo", "Grum"), Choices(autumn))
+    assert list(spring.passages["anchored"]) == [False, True]
+    assert "estimated afresh and replaces" in verdict(spring)
+
+
+@pytest.mark.parametrize(
+    ("passages", "release", "fault"),
+    [([5, 6], [], "no passage in common"), ([0, 1], ["t9"], "Cannot release t9")],
+)
+def test_impossible_anchoring_is_refused(autumn, passages, release, fault):
+    with pytest.raises(InputError, match=fault):
+        analyse(term(passages), Choices(autumn, release))
+
+
+def test_scoring_one_person_gives_what_scoring_the_class_does(autumn):
+    study = term([0, 3])
+    alone = replace(study, answers=study.answers[study.answers["person_id"] == "s7"])
+    assert score(autumn, alone).iloc[0].equals(score(autumn, study).iloc[7])
+
+
+def test_scoring_leaves_out_unknown_passages_and_says_so(autumn):
+    with pytest.warns(UserWarning, match="6,000 answers in t6 were left out"):
+        assert set(score(autumn, term([0, 6]))["gaps"]) == {20}
+    with pytest.raises(InputError, match="nobody answered a calibrated passage"):
+        score(autumn, term([5, 6]))
+
+
+def test_scoring_refuses_another_text_and_keeps_the_calibrated_key(autumn):
+    study = term([0, 1])
+    with pytest.raises(InputError, match="gaps of t0 differ"):
+        score(autumn, edited(study, "t0", "zo[rk]", "z[ork]"))
+    lenient = edited(study, "t0", "[rk]", "[rk|rp]")
+    first = (study.answers["passage_id"] == "t0") & (study.answers["gap"] == 1)
+    marks = study.answers["correct"] | (first & (study.answers["answer"] == "rp"))
+    lenient = replace(lenient, answers=study.answers.assign(correct=marks))
+    with pytest.warns(UserWarning, match="key of t0 has changed"):
+        assert score(autumn, lenient).equals(score(autumn, study))
