@@ -1,0 +1,46 @@
+import pytest
+
+from ctestlab.datasets import corpora
+from ctestlab.datasets.labelled import load_labelled
+from ctestlab.datasets.lee2019 import load_lee2019, read_tsv
+
+
+def test_our_scoring_gives_the_authors_4800_marks(public_data):
+    theirs = " ".join(read_tsv("user_ctest_mapping.tsv")["correct"]).split()
+    assert len(theirs) == 4800
+    assert load_lee2019().answers["correct"].tolist() == [mark == "1" for mark in theirs]
+
+
+def test_each_way_of_gapping_has_its_published_error_rate(public_data):
+    study = load_lee2019()
+    gapping = study.answers["passage_id"].map(study.passage_info["gapping"])
+    assert (1 - study.answers.groupby(gapping)["correct"].mean()).to_dict() == pytest.approx(
+        {
+            "standard": 0.30,
+            "selected, easy": 0.20,
+            "selected, hard": 0.53,
+            "resized, easy": 0.10,
+            "resized, hard": 0.44,
+        },
+        abs=0.006,
+    )
+    assert study.passage_info["source_id"].nunique() == 4
+
+
+def test_no_test_sentence_is_trained_on(public_data):
+    labelled = load_labelled("public")
+    pairs = list(zip(labelled.texts, labelled.held_out, strict=True))
+    assert {text for text, test in pairs if test}.isdisjoint(t for t, test in pairs if not test)
+
+
+@pytest.mark.parametrize("encoding", ["cp1252", "mac_roman"])
+def test_both_encodings_of_onestop_give_the_same_text(encoding):
+    text = "“It’s a café,” she said."
+    assert corpora._decode_onestop(text.encode(encoding)) == text
+
+
+@pytest.mark.parametrize(
+    ("text", "cut"), [("a b. c d.” e f g.", "a b. c d.”"), ("a. b c d e f g.", "a. b c d e")]
+)
+def test_a_text_is_cut_at_a_sentence_end_if_one_is_in_range(text, cut):
+    assert corpora.cut_to_length(text, shortest=2, longest=5) == cut
