@@ -1,17 +1,39 @@
 """A bank, labelled texts and their features, with the splits and fits that chapters share."""
 
-from dataclasses import dataclass, field
+from collections.abc import Callable, Iterable
+from dataclasses import dataclass, field, replace
 from functools import cached_property
+from typing import TypeVar
 
 import numpy as np
 
 import lltm
-from ctestlab.datasets.labelled import Labelled
-from ctestlab.experiments.bank.data import Bank
+from ctestlab.datasets.labelled import Labelled, load_labelled
+from ctestlab.experiments.bank.data import Bank, load_bank
 from ctestlab.experiments.bank.settles import settles_difficulty
 from ctestlab.models.passage_features import Featuriser
+from features.parallel import parallel_map
 
+Task = TypeVar("Task")
+Result = TypeVar("Result")
+
+OBJECTIVES = ("CEFR", "test-taker", "joint")
 _BATCHES_AN_EPOCH = 32  # the paper gives no batch size
+
+
+def load_experiment(
+    study: str,
+    seed: int,
+    encoder: str,
+    bank_passages: int,
+    sessions: int,
+    labelled_texts: int,
+    *,
+    simulated: bool = False,
+) -> "Experiment":
+    """Build the experiment that a notebook's parameters describe; see `load_bank`."""
+    bank = load_bank(study, bank_passages, sessions, seed, simulated=simulated)
+    return Experiment(bank, load_labelled(study, seed, labelled_texts), Featuriser(encoder), seed)
 
 
 @dataclass(frozen=True)
@@ -41,9 +63,25 @@ class Experiment:
         rank = np.random.default_rng([self.seed, 1]).permutation(taker.max() + 1)
         return rank[taker] / len(rank)
 
-    def training(self, halvings: int = 0) -> lltm.Responses:
-        """Return the sessions of 90% of the people, halved so many times."""
-        return self.bank.sessions.of(self.draw < 0.9 / 2**halvings)
+    def training(self, sessions: int | None = None) -> lltm.Responses:
+        """Return the sessions of 90% of the people, or the first so many of them."""
+        chosen = self.draw < 0.9
+        chosen[np.argsort(self.draw, kind="stable")[sessions or len(chosen) :]] = False
+        return self.bank.sessions.of(chosen)
+
+    @cached_property
+    def level_test_passages(self) -> np.ndarray:
+        """Mark bank passages that are also held-out labelled texts, as in the sample.
+
+        Their answers would give their levels away, so a fit scored on levels leaves them unseen.
+        """
+        tested = {self.labelled.texts[row] for row in np.flatnonzero(self.labelled.held_out)}
+        return np.array([text in tested for text in self.bank.texts])
+
+    @property
+    def description(self) -> str:
+        """The data in a few sentences, for the top of a chapter."""
+        return f"{self.bank.description} Levels: {self.labelled.source}"
 
     def held_out(self) -> lltm.Responses:
         """Return the sessions of the other 10% of the people."""
@@ -62,25 +100,25 @@ class Experiment:
         settings: lltm.Settings | lltm.PaperRecipe | None = None,
     ) -> lltm.Fit:
         """Fit the ``"CEFR"``, ``"test-taker"`` or ``"joint"`` objective."""
-        uses_answers, uses_labels = {"CEFR": (0, 1), "test-taker": (1, 0), "joint": (1, 1)}[
-            objective
-        ]
-        answers = (responses or self.training()) if uses_answers else None
-        if answers and unseen is not None:
-            answers = answers.select(~unseen[answers.item])
-        rows = self._label_rows(unseen)
-        labels = None
-        if uses_labels:
+        if objective not in OBJECTIVES:
+            raise ValueError(f"Unknown objective {objective!r}: choose from {OBJECTIVES}.")
+        answers, labels, rows = None, None, self._label_rows(unseen)
+        if objective != "CEFR":
+            answers = responses or self.training()
+            answers = answers if unseen is None else answers.select(~unseen[answers.item])
+        if objective != "test-taker":
             labels = lltm.Labels(self.label_features[rows], self.labelled.levels[rows])
         if isinstance(settings, lltm.PaperRecipe):
-            return lltm.fit_paper_recipe(self.features, answers, labels, settings)
+            size = -(-len(answers.item if answers else rows) // _BATCHES_AN_EPOCH)
+            recipe = replace(settings, batch_size=size, seed=self.seed)
+            return lltm.fit_paper_recipe(self.features, answers, labels, recipe)
         groups = self.featuriser.groups(self.features.shape[1])
         return lltm.fit(self.features, answers, labels, settings, groups=groups)
 
-    def recipe(self, epochs: int, **changes: object) -> lltm.PaperRecipe:
-        """Return the paper's recipe, with a batch size that suits this bank."""
-        size = -(-len(self.training().item) // _BATCHES_AN_EPOCH)
-        return lltm.PaperRecipe(epochs, batch_size=size, seed=self.seed, **changes)  # type: ignore[arg-type]
+    def sweep(self, run: Callable[[Task], Result], tasks: Iterable[Task]) -> list[Result]:
+        """Run independent fits of this experiment, side by side where that pays."""
+        _ = self.features, self.label_features  # encoded once, here, and not by every worker
+        return list(parallel_map(run, tasks))
 
     def settles(self, texts: list[str], unseen: np.ndarray | None = None) -> np.ndarray:
         """Return the Settles baseline's difficulty for each text, in logits."""
@@ -88,7 +126,9 @@ class Experiment:
         training = [self.labelled.texts[row] for row in rows]
         return settles_difficulty(training, self.labelled.levels[rows], texts)
 
-    def cross_validated(self, model: str, folds: int = 5) -> np.ndarray:
+    def cross_validated(
+        self, model: str, folds: int = 5, settings: lltm.Settings | lltm.PaperRecipe | None = None
+    ) -> np.ndarray:
         """Predict each passage's difficulty with its fold left out of training.
 
         ``model`` is an objective of `fit`, or ``"Settles"``.
@@ -101,7 +141,7 @@ class Experiment:
             if model == "Settles":
                 difficulty[unseen] = self.settles(self.bank.texts, unseen)[unseen]
             else:
-                fitted = self.fit(model, self.bank.sessions.responses, unseen)
+                fitted = self.fit(model, self.bank.sessions.responses, unseen, settings)
                 difficulty[unseen] = fitted.predict(self.features[unseen]).difficulty
         return difficulty
 

@@ -1,0 +1,1 @@
+"""What learners answer, what level a text has, and both on one scale."""

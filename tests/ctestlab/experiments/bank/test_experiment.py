@@ -1,0 +1,59 @@
+from dataclasses import replace
+
+import numpy as np
+import pytest
+
+from ctestlab.datasets.labelled import load_labelled
+from ctestlab.experiments.bank.data import load_bank
+from ctestlab.experiments.bank.experiment import Experiment
+from ctestlab.experiments.bank.settles import settles_difficulty
+from features.surface import surface_features
+
+
+class SurfaceOnly:
+    def __call__(self, texts):
+        return surface_features(texts)
+
+    def groups(self, width):
+        return np.zeros(width)
+
+
+@pytest.fixture(scope="module")
+def experiment():
+    return Experiment(load_bank("sample", 60, 600), load_labelled("sample"), SurfaceOnly())
+
+
+def test_no_taker_is_on_both_sides_of_the_split(experiment):
+    taker = experiment.bank.sessions.taker
+    training, held_out = (
+        set(taker[r.person]) for r in (experiment.training(), experiment.held_out())
+    )
+    assert training.isdisjoint(held_out)
+    assert len(held_out) == 54
+
+
+def test_fewer_sessions_are_a_part_of_the_training_sessions(experiment):
+    few = set(experiment.training(100).person)
+    assert len(few) == 100
+    assert few < set(experiment.training().person)
+
+
+def test_an_unseen_passages_answers_and_labels_change_nothing(experiment):
+    unseen, responses = experiment.folds(3)[0], experiment.training()
+    spoiled = replace(responses, correct=np.where(unseen[responses.item], 0, responses.correct))
+    levels = experiment.labelled.levels.copy()
+    levels[np.flatnonzero(unseen)] = 0
+    other = replace(experiment, labelled=replace(experiment.labelled, levels=levels))
+
+    def weights(own, answers, hidden):
+        return own.fit("joint", answers, hidden).difficulty_weights
+
+    assert weights(other, spoiled, unseen) == pytest.approx(weights(experiment, responses, unseen))
+    assert weights(other, spoiled, None) != pytest.approx(weights(experiment, responses, None))
+
+
+def test_the_settles_baseline_orders_texts_that_it_has_not_seen():
+    labelled = load_labelled("sample", share=0.3)
+    texts, test = np.array(labelled.texts), labelled.held_out
+    predicted = settles_difficulty(list(texts[~test]), labelled.levels[~test], list(texts[test]))
+    assert np.corrcoef(predicted, labelled.levels[test, 0])[0, 1] > 0.8
