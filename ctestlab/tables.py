@@ -1,20 +1,25 @@
 """Write tables to the terminal, CSV and workbooks: whole or not at all, and text as text."""
 
+import csv
 import re
 import sys
 import tempfile
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
+from functools import partial
 from pathlib import Path
+from typing import Any
 
 import pandas as pd
 
 from ctestlab.errors import InputError
 
+SHEET_ROWS = 1_000_000  # a spreadsheet holds little more
+_WIDEST = 100  # characters of a column
 # A spreadsheet would run such a CSV cell as a formula; a plain number is harmless. It gets
 # an apostrophe in front, as does one that looks guarded already, so that reading can undo it.
 _FORMULA = re.compile(r"^(?='*[=+\-@\t\r])(?![+-]\d+(?:\.\d+)?\Z)")
-_NOT_IN_XML = re.compile(r"[\x00-\x08\x0b\x0c\x0e-\x1f]")
+_NOT_IN_XML = re.compile(r"[\x00-\x08\x0b\x0c\x0e-\x1f\ufffe\uffff]")
 
 
 def write_table(table: pd.DataFrame, out: Path | None = None) -> None:
@@ -38,14 +43,15 @@ def write_table(table: pd.DataFrame, out: Path | None = None) -> None:
 
 def write_workbook(sheets: Mapping[str, pd.DataFrame], out: Path) -> None:
     """Write one sheet a table. Text such as ``=1+1`` is stored as text."""
-    with replacing(out) as scratch, pd.ExcelWriter(scratch, engine="openpyxl") as workbook:
+    from openpyxl import Workbook  # most commands write none, and need not wait for it
+
+    if (rows := max(map(len, sheets.values()))) > SHEET_ROWS:
+        raise InputError(f"{out}: a sheet cannot hold {rows:,} rows. Write a .csv file instead.")
+    with replacing(out) as scratch:
+        workbook = Workbook(write_only=True)  # row by row, so that memory stays flat
         for name, table in sheets.items():
-            printable = table.replace(_NOT_IN_XML, "\ufffd", regex=True)
-            printable.to_excel(workbook, sheet_name=name, index=False, freeze_panes=(1, 0))
-            for row in workbook.sheets[name].iter_rows():
-                for cell in row:
-                    if cell.data_type in "fe":
-                        cell.data_type = "s"
+            _fill(workbook.create_sheet(name), table)
+        workbook.save(scratch)
 
 
 @contextmanager
@@ -63,6 +69,27 @@ def replacing(path: Path) -> Iterator[Path]:
         ) from error
 
 
+def _fill(sheet: Any, table: pd.DataFrame) -> None:
+    from openpyxl.cell import WriteOnlyCell
+    from openpyxl.styles import Font
+    from openpyxl.utils import get_column_letter
+
+    def as_text(value: str) -> Any:
+        cell = WriteOnlyCell(sheet, _NOT_IN_XML.sub("\ufffd", value))
+        cell.data_type = "s"
+        return cell
+
+    sheet.freeze_panes = "A2"
+    headings = [as_text(str(heading)) for heading in table]
+    for number, (heading, values) in enumerate(table.head(200).items(), start=1):
+        width = max([len(str(heading)), 8, *(len(v) for v in values if isinstance(v, str))])
+        sheet.column_dimensions[get_column_letter(number)].width = min(width + 2, _WIDEST)
+        headings[number - 1].font = Font(bold=True)
+    sheet.append(headings)
+    for row in table.astype(object).where(table.notna(), None).itertuples(index=False):
+        sheet.append([as_text(value) if isinstance(value, str) else value for value in row])
+
+
 def _csv(table: pd.DataFrame) -> str:
     guarded = table.copy()
     for column in table.select_dtypes(exclude=["number", "bool", "datetime"]):
@@ -70,4 +97,6 @@ def _csv(table: pd.DataFrame) -> str:
         if risky:
             cells = table[column].astype(object)
             guarded[column] = cells.mask(cells.isin(risky), "'" + cells.astype(str))
-    return guarded.to_csv(index=False, float_format="%.6g", lineterminator="\n")
+    write = partial(guarded.to_csv, index=False, float_format="%.6g", lineterminator="\n")
+    # Before Python 3.13 a carriage return is left unquoted, and would end its row.
+    return write(quoting=csv.QUOTE_ALL) if "\r" in (text := write()) else text

@@ -14,11 +14,10 @@ from ctestlab.calibration.results import Results, write_results
 from ctestlab.calibration.storage import load_calibration, save_calibration
 from ctestlab.calibration.verdict import item_verdict, measurement_verdict, verdict
 from ctestlab.study import ReadOptions, Study, read_study
-from ctestlab.tables import write_table, write_workbook
+from ctestlab.tables import SHEET_ROWS, write_table, write_workbook
 
 CHAPTERS = ("study_scale", "study_items")
 _REPORT_SIZES = {"passages_shown": 60, "rows_shown": 300}
-_SHEET_ROWS = 1_000_000  # a spreadsheet holds no more
 
 
 def calibrate(
@@ -52,7 +51,8 @@ def calibrate(
         write_table(scored, folder / "people.csv")
         write_table(sheets["passages"], folder / "passages.csv")
         write_table(sheets["gaps"], folder / "gaps.csv")
-        write_workbook(sheets, folder / "results.xlsx")
+        fitting = {name: table.head(SHEET_ROWS) for name, table in sheets.items()}
+        write_workbook(fitting, folder / "results.xlsx")
         (folder / "report.html").write_text(_report(results), encoding="utf-8")
     return results
 
@@ -78,8 +78,8 @@ def _sheets(results: Results) -> dict[str, pd.DataFrame]:
     sheets["gaps"] = _with_untaken(results.gaps, calibration.gap_table)
     for name in ("groups", "drift"):
         sheets[name] = sheets[name].astype({"gap": object}).replace({"gap": {WHOLE_PASSAGE: "all"}})
-    if len(sheets["groups"]) > _SHEET_ROWS:
-        sheets["groups"] = sheets["groups"].nsmallest(_SHEET_ROWS, "p")
+    if len(sheets["groups"]) > SHEET_ROWS:
+        sheets["groups"] = sheets["groups"].nsmallest(SHEET_ROWS, "p")
     return sheets
 
 

@@ -14,6 +14,7 @@ from ctestlab.study.privacy import has_address, looks_like_full_name
 from ctestlab.study.values import tidy_id
 
 _OUR_IDS = ("personid", "raterid", "retestid")
+_CODE = re.compile(r"(?!.*[^\W\d_]{2}[ ,]+[^\W\d_]{2}).*\d.*", re.S)  # a digit, and no two words
 
 
 @dataclass(frozen=True)
@@ -67,7 +68,7 @@ def reveals_person(heading: str) -> Callable[[str], bool]:
         return bool
     if key in ID_HEADINGS:
         return lambda value: has_address(value) or looks_like_full_name(value)
-    return lambda value: has_address(value) or bool(value and not re.search(r"\d", value))
+    return lambda value: has_address(value) or bool(value and not _CODE.fullmatch(value))
 
 
 def _id_column(table: Table, others: list[int], is_export: bool) -> int | None:

@@ -4,9 +4,10 @@ from collections.abc import Mapping
 from dataclasses import dataclass, field
 from typing import Literal
 
+import numpy as np
 import pandas as pd
 
-from features.passages import Passage
+from features.passages import Gap, Passage, normalise_answer
 
 LEVELS = ("A1", "A2", "B1", "B2", "C1", "C2")
 
@@ -66,16 +67,30 @@ class Study:
         return table.assign(error_rate=1 - table["error_rate"])
 
 
+def accepted_answers(gap: Gap) -> set[str]:
+    """Return every answer that `Gap.accepts`, as `normalise_answer` spells it."""
+    return {normalise_answer(start + end) for end in gap.endings for start in ("", gap.prefix)}
+
+
 def mark_answers(answers: pd.DataFrame, passages: Mapping[str, Passage]) -> pd.Series:
-    """Score the ``answer`` column against the passages' keys, each distinct answer once."""
-    columns = ["passage_id", "gap", "answer"]
-    distinct = answers[columns].drop_duplicates()
-    distinct["correct"] = [
-        passages[passage_id].gaps[gap - 1].accepts(answer)
-        for passage_id, gap, answer in distinct.itertuples(index=False)
+    """Score the ``answer`` column against the passages' keys."""
+    passage, passage_ids = pd.factorize(answers["passage_id"])
+    typed, distinct = pd.factorize(answers["answer"], use_na_sentinel=False)
+    spellings: dict[str, int] = {}
+    spelling = [spellings.setdefault(normalise_answer(cell), len(spellings)) for cell in distinct]
+    keys = [passages[id_].gaps for id_ in passage_ids]
+    # One number for each passage, gap and spelling makes millions of rows a single look-up.
+    width = max(map(len, keys), default=0)
+    right = [
+        (place * width + number) * len(spellings) + spellings[answer]
+        for place, gaps in enumerate(keys)
+        for number, gap in enumerate(gaps, start=1)
+        for answer in accepted_answers(gap)
+        if answer in spellings
     ]
-    marks = answers[columns].merge(distinct, on=columns, how="left")["correct"]
-    return marks.astype(bool).set_axis(answers.index)
+    given = (passage * width + answers["gap"].to_numpy(np.int64)) * len(spellings)
+    given += np.array(spelling, np.int64)[typed]
+    return pd.Series(given, index=answers.index, name="correct", copy=False).isin(right)
 
 
 def describe_passages(ids: list[str], known: pd.DataFrame | None = None) -> pd.DataFrame:

@@ -8,6 +8,7 @@ from functools import cached_property
 
 from ctestlab.study.files.headings import folded, loosely
 from ctestlab.study.findings import Findings, listed, quoted
+from ctestlab.study.model import accepted_answers
 from ctestlab.study.options import ReadOptions
 from ctestlab.study.passages.bank import Bank
 from features.passages import normalise_answer
@@ -130,8 +131,7 @@ class Matcher:
         passages = defaultdict(list)
         for id_, passage in self.bank.passages.items():
             for number, gap in enumerate(passage.gaps, start=1):
-                answers = [start + ending for ending in gap.endings for start in ("", gap.prefix)]
-                for answer in set(map(normalise_answer, answers)):
+                for answer in accepted_answers(gap):
                     passages[number, answer].append(id_)
         return passages
 

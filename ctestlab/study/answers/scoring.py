@@ -16,6 +16,7 @@ _WORDS_FOR_MARKS = {
     **dict.fromkeys(["false", "no", "falsch", "faux", "nein", ""], 0),
 }
 _NOT_GIVEN = "NA"  # as R writes a mark that is missing
+_PUNCTUATION = " .,;:!?…-_"
 _SUSPICIOUS = 10  # typed answers to a passage, none of them right
 
 
@@ -88,6 +89,12 @@ def _from_key(
         f"{counted(len(entries), 'answer')} scored by the key: {correct.sum():,} right, "
         f"{(filled & ~correct).sum():,} wrong and {(~filled).sum():,} blank, which is wrong too.",
     )
+    if near := _right_but_for_punctuation(entries, correct, bank):
+        found.note(
+            table.place(entries.index[near].unique()),
+            f"{counted(len(near), 'answer')} such as {quoted(entries['answer'].iloc[near[0]])} "
+            "would be right without the punctuation. To accept them, remove it in the file.",
+        )
     if "mark" in entries:
         differing = int(((each(entries["mark"], _mark, np.int64) == 1) != correct).sum())
         differs = f"differ from the key for {counted(differing, 'answer')}"
@@ -98,3 +105,12 @@ def _from_key(
         passages = listed(map(quoted, odd))
         found.note(table.name, f"no answer to {passages} is right. Check the key and gap order.")
     return entries.assign(correct=correct)
+
+
+def _right_but_for_punctuation(entries: pd.DataFrame, correct: np.ndarray, bank: Bank) -> list[int]:
+    """Return the positions of wrong answers like ``he.``, which a phone's keyboard makes."""
+    dressed = each(entries["answer"], lambda cell: cell.strip() != cell.strip(_PUNCTUATION))
+    places = np.flatnonzero(dressed & ~correct)
+    rows = entries.iloc[places]
+    bare = rows.assign(answer=recode(rows["answer"], lambda cell: cell.strip(_PUNCTUATION)))
+    return places[mark_answers(bare, bank.passages)].tolist()

@@ -1,5 +1,6 @@
 """Load a table from text or a sheet: find its headings and drop what is not data."""
 
+import itertools
 import re
 import unicodedata
 from collections.abc import Callable
@@ -11,7 +12,13 @@ import pandas as pd
 from ctestlab.errors import InputError
 from ctestlab.study import limits
 from ctestlab.study.files import delimited, workbook
-from ctestlab.study.files.headings import SYNONYMS, folded, split_gap_heading
+from ctestlab.study.files.headings import (
+    ID_HEADINGS,
+    PERSONAL_HEADINGS,
+    SYNONYMS,
+    folded,
+    split_gap_heading,
+)
 from ctestlab.study.files.locate import Source
 from ctestlab.study.files.table import Table, each, is_filled, recode
 from ctestlab.study.files.text import decode, is_garbled, read_bytes, ungarbled
@@ -27,7 +34,11 @@ COLUMNS = {
 
 _ROWS_SEARCHED = 30
 _GUARD = re.compile(r"^'(?='*[=+\-@\t\r])")  # the apostrophe that `ctestlab.tables` adds
-_FOOTER = re.compile(r"(total|sum|summe|gesamt|mean|average|overall average|mittelwert):?|```")
+_NOBODY = re.compile(
+    r"(total|sum|summe|gesamt|mean|average|overall average|mittelwert|moyenne|median"
+    r"|(answer )?key|solution|lösung):?|```"
+)
+_ROWS_AT_EDGE = 6  # where a spreadsheet keeps its key and its totals
 _Rows = list[list[str]]
 
 
@@ -186,16 +197,41 @@ def _data_rows(table: Table, found: Findings) -> Table:
     if empty := np.count_nonzero(~np.trim_zeros(filled, "b")):
         found.note(table.name, f"skipped {counted(int(empty), 'empty row')}.")
     table = table.without(~filled)
-    # In a long table, several rows with one id would be a person and not a total.
-    first = table.cells.iloc[-2:, 0]
-    if first.nunique() == 2 and _FOOTER.fullmatch(first.iloc[1].strip().lower()):
-        texts = table.cells[table.under(SYNONYMS["text"])].iloc[-1]
-        if not any(len(text.split()) > 2 for text in texts):  # a passage may be called "mean"
-            found.note(table.name, f"skipped {rows_named(first.index[1:])}, which sums up.")
-            table = replace(table, cells=table.cells.iloc[:-1])
+    if len(again := _headings_again(table)):
+        found.note(table.name, f"skipped {rows_named(again)}: the headings again.")
+    if len(nobody := _keys_and_totals(table)):
+        found.note(table.name, f"skipped {rows_named(nobody)}: a key or a total.")
+    table = table.without(table.cells.index.isin([*again, *nobody]))
     if table.cells.empty:
         raise EmptyTableError(f"{table.name}: there is nothing below the headings. Fill it in.")
     return table
+
+
+def _headings_again(table: Table) -> pd.Index:
+    """Find the rows that repeat the headings, as where two classes' lists were pasted together."""
+    cells = table.cells
+    headed = [(column, heading) for column, heading in enumerate(table.headings) if heading]
+    for column, heading in headed[:3]:
+        alike = [cell for cell in cells[column].unique() if _tidied(cell) == heading]
+        cells = cells[cells[column].isin(alike)]
+    return cells.index if len(headed) > 1 else cells.index[:0]
+
+
+def _keys_and_totals(table: Table) -> list[int]:
+    """Find rows at the top or the bottom whose first cell says that they are nobody's."""
+    first, texts = table.cells.iloc[:, 0], table.cells[table.under(SYNONYMS["text"])]
+    who = table.under([*ID_HEADINGS, *itertools.chain(*PERSONAL_HEADINGS)])
+    identities = table.cells[[column for column in who if column]]
+    edges = {*first.index[:_ROWS_AT_EDGE], *first.index[-_ROWS_AT_EDGE:]}
+    return [
+        row
+        for row in sorted(edges)
+        if _NOBODY.fullmatch(first[row].strip().lower())
+        # In a long table, several rows with one id are a person; a passage may be called "mean".
+        and (first == first[row]).sum() == 1
+        and not any(len(text.split()) > 2 for text in texts.loc[row])
+        and not any(map(is_filled, identities.loc[row]))  # Key and Sum are surnames too
+    ]
 
 
 def _tidied(heading: str) -> str:

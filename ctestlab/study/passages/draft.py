@@ -6,7 +6,7 @@ import unicodedata
 from collections.abc import Mapping
 from dataclasses import dataclass, field
 
-from features.passages import Passage, parse_passage
+from features.passages import Passage, normalise_answer, parse_passage
 
 GAP = "\ue000"  # a private-use character, which no real text has
 
@@ -46,7 +46,7 @@ class Draft:
         brackets = []
         for number, endings in enumerate(_as_endings(stretches, self.keys), start=1):
             _check_gap(number, stretches[number - 1], endings)
-            brackets.append(f"[{'|'.join(endings)}]")
+            brackets.append(f"[{'|'.join(_distinct(endings))}]")
         escaped = [re.sub(r"[\[\]]", r"\\\g<0>", stretch) for stretch in stretches]
         return parse_passage("".join(a + b for a, b in zip(escaped, [*brackets, ""], strict=True)))
 
@@ -95,8 +95,16 @@ def _as_endings(stretches: list[str], keys: _Keys) -> _Keys:
     endings = []
     for prefix, accepted in gaps:
         words = {prefix + key.lower(): key for key in accepted}
-        endings.append(list(dict.fromkeys(words.get(key.lower(), key) for key in accepted)))
+        endings.append([words.get(key.lower(), key) for key in accepted])
     return endings
+
+
+def _distinct(endings: list[str]) -> list[str]:
+    """Keep the first of the spellings that score alike, which other tools must list one by one."""
+    firsts: dict[str, str] = {}
+    for ending in endings:
+        firsts.setdefault(normalise_answer(ending), ending)
+    return list(firsts.values())
 
 
 def _check_gap(number: int, before: str, endings: list[str]) -> None:

@@ -61,10 +61,17 @@ def test_the_flags_and_the_python_options_have_the_same_defaults():
     assert ReadOptions(**{f.name: given[f.name] for f in fields(ReadOptions)}) == ReadOptions()
 
 
-def test_checking_loads_no_models():
+@pytest.mark.parametrize(
+    ("arguments", "unwanted"),
+    [(["--help"], {"numpy", "pandas"}), (["check", str(FORMATS / "moodle")], set())],
+    ids=["help", "check"],
+)
+def test_the_quick_commands_import_nothing_heavy(arguments, unwanted):
     program = (
         "import sys; from ctestlab.cli import main;"
-        f"main(['check', {str(FORMATS / 'moodle')!r}], standalone_mode=False);"
-        "sys.exit(bool({'torch', 'spacy', 'scipy'} & set(sys.modules)))"
+        f"main({arguments!r}, standalone_mode=False); print(*sys.modules)"
     )
-    assert subprocess.run([sys.executable, "-c", program], capture_output=True).returncode == 0
+    done = subprocess.run([sys.executable, "-c", program], capture_output=True, check=True)
+    imported = set(done.stdout.decode().splitlines()[-1].split())
+    assert "click" in imported
+    assert not imported & {"torch", "spacy", "transformers", "scipy", "matplotlib", *unwanted}

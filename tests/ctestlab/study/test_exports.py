@@ -250,3 +250,28 @@ def test_faults_do_not_show_personal_data(sample):
     faults = study.faults()
     assert "rows 3 and 8" in faults
     assert not PERSONAL.search(faults)
+
+
+def test_a_key_row_totals_and_repeated_headings_are_nobody(sample):
+    def as_a_teacher_keeps_it(rows):
+        headings, people = rows[1], rows[2:]
+        key, totals = (
+            ["Key", "", *people[0][2:]],
+            [[name, "", *"4" * 12] for name in ("Sum", "Mean")],
+        )
+        return [headings, key, *people[:2], headings, *people[2:], *totals]
+
+    study = changed(sample("wide"), as_a_teacher_keeps_it, ";")
+    assert study.scores() == study.expected
+    assert "skipped rows 2, 9 and 10: a key or a total" in study.notes()
+    assert "skipped row 5: the headings again" in study.notes()
+
+
+def test_a_name_with_a_class_number_is_still_a_name(sample):
+    study = sample("wide").replace("ID;Name", "Student;Name").replace("007;", "Mira Alderwick 7b;")
+    assert list(study.read().people.index[:2]) == ["row-3", "012"]
+
+
+def test_a_student_called_key_is_somebody(sample):
+    study = sample("moodle").replace("Alderwick,Mira", "Key,Mira")
+    assert study.scores() == study.expected

@@ -3,6 +3,7 @@ import pytest
 
 from ctestlab.errors import InputError
 from ctestlab.study import ReadOptions, read_passages, read_study
+from ctestlab.study.model import mark_answers
 
 TOOLS = ["clean", "wide", "moodle", "qualtrics", "limesurvey", "h5p", "dkpro"]
 
@@ -127,3 +128,18 @@ def test_two_candidates_for_one_part_are_refused_until_one_is_named(sample):
 def test_a_missing_study_is_a_fault(tmp_path):
     with pytest.raises(InputError, match="no such folder"):
         read_study(tmp_path / "nowhere", ReadOptions())
+
+
+def test_an_answer_with_a_full_stop_is_wrong_but_pointed_out(sample):
+    study = sample("clean").replace("007,market,1,nal", "007,market,1,nal.")
+    assert study.scores() == study.expected.replace("007,market,6", "007,market,5")
+    assert "row 2: 1 answer such as 'nal.' would be right" in study.notes()
+
+
+def test_marking_a_table_agrees_with_marking_each_answer(sample):
+    study = sample("clean").read()
+    places = study.answers[["passage_id", "gap"]].drop_duplicates()
+    answers = places.merge(study.answers["answer"].drop_duplicates(), how="cross")
+    expected = [study.passages[id_].gaps[gap - 1].accepts(a) for id_, gap, a in answers.values]
+    assert mark_answers(answers, study.passages).tolist() == expected
+    assert 12 < sum(expected) < len(expected) / 4
