@@ -8,8 +8,9 @@ from scipy.special import logit
 
 from ctestlab.datasets import load_study
 from ctestlab.experiments.gaps.data import GapData, gap_data
-from ctestlab.experiments.gaps.learners import hold_out, logistic
+from ctestlab.experiments.gaps.prediction import Comparison
 from ctestlab.models.gaps import WEIGHTS_FILE, GapModel, fit_regression, interval_margin
+from features.gaps.reader import save_weights, shipped_weights
 from lltm.crossed import fit_crossed
 
 # Averaging a logistic curve over N(0, s²) flattens its slope to 1 / √(1 + 0.346 s²).
@@ -29,12 +30,14 @@ def ability_slope(data: GapData, held_out: np.ndarray) -> float:
 
 
 def main() -> None:
-    data = gap_data(load_study("public"), texts=4)
-    held_out = hold_out(logistic(), data.features, data.rates, data.texts)
+    data = gap_data(load_study("public"))
+    comparison = Comparison(data)
+    save_weights(comparison.choices.weights(data.features.index))
+    features = comparison.choices.reweighted(data.features, shipped_weights())
     model = GapModel(
-        regression=fit_regression(data.features, data.rates, data.texts),
-        ability_slope=ability_slope(data, held_out),
-        margin=interval_margin(held_out, data.rates),
+        regression=fit_regression(features, data.rates, data.texts),
+        ability_slope=ability_slope(data, comparison.shipped),
+        margin=interval_margin(comparison.shipped, data.rates, data.texts),
     )
     model.save(WEIGHTS_FILE)
 

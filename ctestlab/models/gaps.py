@@ -17,9 +17,9 @@ from ctestlab.errors import InputError
 from features.construction import standard_ctest
 from features.gaps import gap_alternatives, gap_features
 from features.gaps.language_model import MODEL
-from features.gaps.lexicon import native_frequencies
+from features.gaps.lexicon import native_frequencies, starting_with
 from features.passages import Passage
-from features.surface import is_english
+from features.surface import is_english, sentences
 
 __all__ = ["predict_gaps"]
 
@@ -40,6 +40,7 @@ SIGNS = {
 }
 _PENALTIES = (10.0, 3.0, 30.0, 100.0, 1000.0)  # the first serves where none can be chosen
 _INNER_FOLDS = 4
+_LISTED_SHARE = 0.7
 
 
 @dataclass(frozen=True)
@@ -97,7 +98,8 @@ def predict_gaps(
 ) -> pd.DataFrame:
     """Predict how often each gap will be answered wrongly, and name other answers that fit.
 
-    A passage without gaps is given the standard twenty.
+    A passage without gaps is given the standard twenty. The rates hold for learners who can see
+    how many letters are missing, and who are marked against the key exactly.
 
     Args:
         passages: English passages by their ids.
@@ -128,7 +130,7 @@ def _gapped(passages: Mapping[str, Passage], ability: float, language: str) -> d
         faults.append(str(error))
     for passage_id, passage in passages.items():
         try:
-            if not is_english(passage.text):
+            if not _reads_as_english(passage.text):
                 raise ValueError("It does not read as English, the only language the model knows.")
             gapped[passage_id] = passage if passage.gaps else standard_ctest(passage.text)
         except ValueError as error:
@@ -136,6 +138,13 @@ def _gapped(passages: Mapping[str, Passage], ability: float, language: str) -> d
     if faults:
         raise InputError(*faults)
     return gapped
+
+
+def _reads_as_english(text: str) -> bool:
+    """A lone sentence or a dense abstract may have few common words, but they are all listed."""
+    words = [word.lower() for sentence in sentences(text) for word in sentence]
+    listed = sum(word in starting_with(word[:2]) for word in words)
+    return is_english(text) or listed > _LISTED_SHARE * len(words)
 
 
 def fit_regression(
@@ -181,10 +190,13 @@ def _fit(
     return Regression(float(found[0] - weights @ centre), named)
 
 
-def interval_margin(predicted: np.ndarray, observed: np.ndarray) -> float:
-    """Return the margin that covers 90% of observed rates, given held-out predictions."""
-    misses = np.abs(observed - predicted) / np.sqrt(predicted * (1 - predicted))
-    return float(np.quantile(misses, COVERAGE, method="higher"))
+def interval_margin(predicted: np.ndarray, observed: np.ndarray, texts: np.ndarray) -> float:
+    """Return the margin that covers 90% of the observed rates in each text, held out in turn.
+
+    Texts differ in how well they can be predicted, and a new one may be of the worst kind.
+    """
+    misses = pd.Series(np.abs(observed - predicted) / np.sqrt(predicted * (1 - predicted)))
+    return float(misses.groupby(texts).quantile(COVERAGE).max())
 
 
 def rate_interval(rates: np.ndarray, margin: float) -> tuple[np.ndarray, np.ndarray]:

@@ -12,7 +12,6 @@ from functools import lru_cache
 import numpy as np
 from spacy.tokens import Doc
 
-from features.gaps import lexicon, solution
 from features.gaps.candidates import expected_lengths
 from features.gaps.catalogue import Dimension
 from features.gaps.language_model import MODEL, Cloze, read, vocabulary
@@ -23,10 +22,8 @@ MASKED = Dimension("language model")
 feature = MASKED.feature
 
 NEAREST_WORDS = 6  # on each side
-# In natural logs. Round numbers, picked with the 2019 study in view: see the model card.
-_FLOOR = -16.0
-_SURE = 6.0
-_RIGHT_LENGTH, _HALF_WORD_LENGTH, _READ_ELSEWHERE = 4.0, 2.0, 1.5
+FLOOR = -16.0  # the lowest natural log probability that is taken at its word
+_SURE = 6.0  # the highest log odds
 # An alternative needs this probability, and this share of the solution's.
 _LEAST_PROBABILITY, _LEAST_SHARE = 0.001, 0.05
 
@@ -36,6 +33,7 @@ class Completions:
     """The words that start with a gap's prefix, solution first, with their log probabilities."""
 
     words: list[str]
+    accepted: np.ndarray  # the word is in the key
     hidden: np.ndarray
     shown: np.ndarray
     whole: np.ndarray  # the model scored all of the word, and not just its first piece
@@ -92,71 +90,48 @@ def completions(site: Site) -> Completions:
     ]
     return Completions(
         words=[words[at] for at in kept],
+        accepted=np.array([words[at] in site.accepted for at in kept]),
         hidden=hidden["score"][kept].astype(float),
         shown=shown["score"][kept].astype(float),
         whole=shown["whole"][kept],
     )
 
 
-def _log_odds(site: Site, scores: np.ndarray) -> float:
-    """The key's words against all the others."""
-    right = np.array([word in site.accepted for word in completions(site).words])
-    odds = np.logaddexp.reduce(scores[right]) - np.logaddexp.reduce(scores[~right])
+def log_odds(scores: np.ndarray, accepted: np.ndarray) -> float:
+    """Return the log odds, within ±6, of the accepted words against all the others."""
+    odds = np.logaddexp.reduce(scores[accepted]) - np.logaddexp.reduce(scores[~accepted])
     return float(np.clip(odds, -_SURE, _SURE))
 
 
 @feature(MODEL)
 def odds_others_hidden(site: Site) -> float:
     """Log odds of the solution among the words that fit the prefix, with all gaps hidden."""
-    return _log_odds(site, completions(site).hidden)
+    found = completions(site)
+    return log_odds(found.hidden, found.accepted)
 
 
 @feature(MODEL)
 def odds_others_shown(site: Site) -> float:
     """Log odds of the solution among the words that fit the prefix, with the other gaps shown."""
-    return _log_odds(site, completions(site).shown)
+    found = completions(site)
+    return log_odds(found.shown, found.accepted)
 
 
 @feature(MODEL)
 def predictability(site: Site) -> float:
     """Log probability of the solution with no prefix to help, averaged over the two readings."""
     found = completions(site)
-    return float(np.maximum([found.hidden[0], found.shown[0]], _FLOOR).mean())
-
-
-@feature(f"{MODEL}, wordfreq")
-def learner_odds(site: Site) -> float:
-    """Log odds of the solution for a reader who goes by context, frequency and length together.
-
-    The two readings and the word's frequency count a third each. A word is favoured if it is as
-    long as the solution, less so if it merely obeys the half-word rule, and if it can be read
-    elsewhere in the passage.
-    """
-    found = completions(site)
-    zipfs = [solution.frequency(site), *map(lexicon.zipf, found.words[1:])]
-    frequency = np.log(10) * np.array(zipfs)
-    scores = (np.maximum(found.hidden, _FLOOR) + np.maximum(found.shown, _FLOOR) + frequency) / 3
-    cues = [
-        _length_cue(site, word) + _READ_ELSEWHERE * (word in site.intact_words)
-        for word in found.words
-    ]
-    return _log_odds(site, scores + cues)
-
-
-def _length_cue(site: Site, word: str) -> float:
-    # Learners do not expect a possessive, so "world" is a full rival of "world's".
-    is_owner = word == site.word.partition("'")[0] and site.token.pos_ in ("NOUN", "PROPN")
-    if len(word) == len(site.word) or is_owner:
-        return _RIGHT_LENGTH
-    return _HALF_WORD_LENGTH * (len(word) // 2 == len(site.word) // 2 == len(site.prefix))
+    return float(np.maximum([found.hidden[0], found.shown[0]], FLOOR).mean())
 
 
 def alternatives(site: Site, most: int = 3) -> list[str]:
     """Return words outside the key that fit the prefix, the length and the context, best first."""
+    if _mask(site)[1] < site.gap.end:
+        return []  # the model saw the rest of the word, so it scored no whole answers
     found, lengths = completions(site), expected_lengths(site.prefix, site.word)
     # The nearest words judge the grammar best, and the whole passage the sense.
     scores = (3 * found.shown + found.hidden) / 4
     needed = max(np.log(_LEAST_PROBABILITY), scores[0] + np.log(_LEAST_SHARE))
-    fits = found.whole & (scores >= needed)
+    fits = found.whole & ~found.accepted & (scores >= needed)
     fitting = [found.words[at] for at in np.argsort(-scores, kind="stable") if fits[at]]
-    return [word for word in fitting if len(word) in lengths and word not in site.accepted][:most]
+    return [word for word in fitting if len(word) in lengths][:most]

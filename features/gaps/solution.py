@@ -118,7 +118,9 @@ def is_name(site: Site) -> float:
 @feature("spaCy, wordfreq")
 def is_familiar_name(site: Site) -> float:
     """The word is a name that is famous or stands whole elsewhere. Not in the paper."""
-    return bool(is_name(site)) and (frequency(site) >= 4 or bool(intact_elsewhere(site)))
+    # John is a common word, but nothing tells a reader that this man is called John.
+    is_famous = frequency(site) >= 4 and site.token.ent_type_ != "PERSON"
+    return bool(is_name(site)) and (is_famous or bool(intact_elsewhere(site)))
 
 
 @feature()

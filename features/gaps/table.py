@@ -4,7 +4,7 @@ from collections.abc import Mapping, Sequence
 
 import pandas as pd
 
-from features.gaps import masked
+from features.gaps import masked, reader
 from features.gaps.between import BETWEEN
 from features.gaps.candidates import CANDIDATES
 from features.gaps.paragraph import PARAGRAPH
@@ -14,7 +14,8 @@ from features.parsing import parse
 from features.passages import Passage
 from features.progress import progress
 
-_GROUPS = (SOLUTION, CANDIDATES, BETWEEN, PARAGRAPH, masked.MASKED)
+# The reader adds the last feature to the language model's group.
+_GROUPS = (SOLUTION, CANDIDATES, BETWEEN, PARAGRAPH, reader.MASKED)
 DIMENSIONS = {group.name: [feature.name for feature in group.features] for group in _GROUPS}
 FEATURES = {feature.name: feature for group in _GROUPS for feature in group.features}
 
@@ -40,6 +41,8 @@ def gap_features(
     ``names`` picks from `FEATURES`; the language model is loaded only if one of them needs it.
     """
     names = list(FEATURES if names is None else names)
+    if unknown := [name for name in names if name not in FEATURES]:
+        raise ValueError(f"There is no gap feature {unknown[0]!r}. Use names from FEATURES.")
     sites = gap_sites(passages, first_language)
     if set(names) & set(DIMENSIONS[masked.MASKED.name]):
         masked.read_ahead(list(sites.values()))

@@ -11,6 +11,7 @@ from features.gaps.table import gap_sites
 from features.surface import is_english
 
 FEWEST_GAPS = 10
+_SAMPLE_TEXTS, _REAL_TEXTS = 6, 24  # the language model takes a few seconds a passage
 TOO_FEW = f"This would need answers to at least {FEWEST_GAPS} gaps in two or more English texts."
 
 
@@ -27,6 +28,7 @@ class GapData:
     gaps: pd.DataFrame
     features: pd.DataFrame
     description: str
+    first_language: str = "de"
 
     @property
     def is_enough(self) -> bool:
@@ -46,12 +48,17 @@ class GapData:
         return self.gaps["place"].to_numpy()
 
 
-def gap_data(study: Study, texts: int, first_language: str = "de", seed: int = 0) -> GapData:
-    """Measure the gaps of at most so many of the study's English texts, drawn at random."""
+def gap_data(study: Study, texts: int = 0, first_language: str = "de", seed: int = 0) -> GapData:
+    """Measure the gaps of at most so many of the study's English texts, drawn at random.
+
+    0 takes six of the sample, or 24 of a real study.
+    """
+    if texts <= 0:
+        texts = _SAMPLE_TEXTS if study.kind == "sample" else _REAL_TEXTS
     answered = set(study.answers["passage_id"])
     usable = [id_ for id_, p in study.passages.items() if id_ in answered and is_english(p.text)]
     sources = study.passage_info["source_id"][usable]
-    drawn = np.random.default_rng(seed).permutation(sources.unique().tolist())[: max(0, texts)]
+    drawn = np.random.default_rng(seed).permutation(sources.unique().tolist())[:texts]
     passages = {id_: study.passages[id_] for id_ in sources.index[sources.isin(drawn)]}
     answers = study.answers[study.answers["passage_id"].isin(passages)]
     part = replace(study, passages=passages, answers=answers)
@@ -73,4 +80,4 @@ def gap_data(study: Study, texts: int, first_language: str = "de", seed: int = 0
         f"English texts: {len(passages):,} passages, {len(gaps):,} gaps and {len(answers):,} "
         f"answers from {answers['person_id'].nunique():,} people."
     )
-    return GapData(part, gaps, features, description)
+    return GapData(part, gaps, features, description, first_language)

@@ -5,11 +5,12 @@ from collections.abc import Callable, Sequence
 import numpy as np
 import pandas as pd
 from scipy.special import expit
+from sklearn.linear_model import LogisticRegression
 from sklearn.model_selection import GroupKFold
 from sklearn.preprocessing import MinMaxScaler, StandardScaler
 from sklearn.svm import SVC, SVR
 
-from ctestlab.models.gaps import SIGNS, fit_regression
+from ctestlab.models.gaps import fit_regression
 from features.gaps import DIMENSIONS
 from features.gaps.solution import PHRASE_HEADS, WORD_CLASSES
 
@@ -23,6 +24,7 @@ PAPER_DIMENSIONS = ("solution", "candidates", "between gaps", "paragraph")
 WORD_CLASS = [f"is_{name}" for name in WORD_CLASSES]
 SIGOTT = ["frequency", *WORD_CLASS, *(f"in_{name}_phrase" for name in PHRASE_HEADS)]
 _COST = 1.0  # scikit-learn's and Weka's default, never tuned
+_LASSO_PENALTIES = (4.0, 1.0, 2.0, 8.0, 16.0)  # the first serves where none can be chosen
 
 
 def features_of(*dimensions: str) -> list[str]:
@@ -66,14 +68,43 @@ def support_vectors(names: Sequence[str], classify: bool = False) -> Learner:
     return learn
 
 
-def logistic(signs: dict[str, int] = SIGNS) -> Learner:
-    """The learner behind ``ctestlab predict --gaps``, on its own features by default."""
+def logistic() -> Learner:
+    """The learner behind ``ctestlab predict --gaps``."""
 
     def learn(features: pd.DataFrame, rates: np.ndarray, texts: np.ndarray) -> Predictor:
-        regression = fit_regression(features, rates, texts, signs)
+        regression = fit_regression(features, rates, texts)
         return lambda new: expit(regression.logits(new))
 
     return learn
+
+
+def lasso(features: pd.DataFrame, rates: np.ndarray, texts: np.ndarray) -> Predictor:
+    """A logistic regression that picks its own features, and its penalty by held-out texts."""
+
+    def held_out_error(penalty: float) -> float:
+        return sum(
+            np.square(_lasso(features.iloc[train], rates[train], penalty)(features) - rates)[
+                test
+            ].sum()
+            for train, test in _folds(texts, 4)
+        )
+
+    several = len(set(texts)) > 1
+    penalty = min(_LASSO_PENALTIES, key=held_out_error) if several else _LASSO_PENALTIES[0]
+    return _lasso(features, rates, penalty)
+
+
+def _lasso(features: pd.DataFrame, rates: np.ndarray, penalty: float) -> Predictor:
+    scaler = StandardScaler().fit(features.to_numpy())
+    # A rate is a wrong and a right answer, each weighted by its share.
+    model = LogisticRegression(
+        penalty="l1", C=1 / penalty, solver="liblinear", intercept_scaling=10, random_state=0
+    ).fit(
+        np.tile(scaler.transform(features.to_numpy()), (2, 1)),
+        np.repeat([1, 0], len(rates)),
+        np.r_[rates, 1 - rates].clip(1e-9),
+    )
+    return lambda new: model.predict_proba(scaler.transform(new.to_numpy()))[:, 1]
 
 
 def select_features(

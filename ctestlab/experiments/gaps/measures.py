@@ -9,11 +9,6 @@ CLASSES = 4
 _PERMUTATIONS = 1999
 
 
-def rmse(predicted: np.ndarray, observed: np.ndarray) -> float:
-    """Return the root mean squared error."""
-    return float(np.sqrt(np.mean((predicted - observed) ** 2)))
-
-
 def _confusion(predicted: np.ndarray, observed: np.ndarray) -> np.ndarray:
     """Shares of gaps by observed (row) and predicted class.
 

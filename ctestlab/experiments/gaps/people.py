@@ -4,15 +4,20 @@ from collections import Counter
 
 import numpy as np
 import pandas as pd
+from scipy.optimize import brentq
+from scipy.special import expit, logit
 
 from ctestlab.experiments.gaps.data import GapData
 from ctestlab.experiments.gaps.learners import difficulty_class
 from ctestlab.experiments.gaps.measures import fleiss_kappa
+from ctestlab.models.gaps import load_gap_model
 from features.gaps import gap_alternatives
 from features.gaps.candidates import candidate_space
 from features.gaps.table import gap_sites
 from features.passages import normalise_answer
+from lltm.metrics import bootstrap
 
+_FEWEST_PEOPLE = 5
 PROPOSERS = LANGUAGE_MODEL, SAME_GAPS, OTHER_GAPS = (
     "the language model",
     "frequency, for the same gaps",
@@ -74,6 +79,30 @@ def worst_misses(data: GapData, predicted: np.ndarray, count: int = 8) -> pd.Dat
             }
         )
     return pd.DataFrame(rows)
+
+
+def ability_by_level(data: GapData, predicted: np.ndarray) -> pd.DataFrame:
+    """Return ``level``, ``people``, ``error_rate`` and an estimate of the ``ability`` to ask for.
+
+    It is the ability at which the predicted rates average what that level's people got wrong.
+    Levels with fewer than five people are left out.
+    """
+    slope = load_gap_model().ability_slope
+
+    def matching_ability(logits: np.ndarray, correct: np.ndarray) -> float:
+        wrong = np.clip(1 - correct.mean(), 0.01, 0.99)
+        return (
+            brentq(lambda shift: expit(logits - shift).mean() - wrong, -50, 50, xtol=1e-4) / slope
+        )
+
+    answers = data.study.answers.merge(data.gaps.assign(logit=logit(predicted)))
+    rows = []
+    for level, own in answers.groupby(answers["person_id"].map(data.study.people["cefr"])):
+        if level and (count := own["person_id"].nunique()) >= _FEWEST_PEOPLE:
+            logits, correct, who = (own[c].to_numpy() for c in ("logit", "correct", "person_id"))
+            ability = bootstrap(matching_ability, logits, correct, clusters=who)
+            rows.append((level, count, 1 - correct.mean(), ability))
+    return pd.DataFrame(rows, columns=["level", "people", "error_rate", "ability"])
 
 
 def teachers_guesses(data: GapData) -> tuple[pd.DataFrame, float]:

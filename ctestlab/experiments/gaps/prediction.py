@@ -8,6 +8,7 @@ import numpy as np
 import pandas as pd
 
 from ctestlab.experiments.gaps import learners, measures
+from ctestlab.experiments.gaps.choices import Choices
 from ctestlab.experiments.gaps.data import GapData
 from ctestlab.experiments.gaps.learners import (
     PAPER_DIMENSIONS,
@@ -21,12 +22,12 @@ from ctestlab.experiments.gaps.learners import (
 )
 from ctestlab.models.gaps import interval_margin, rate_interval
 from features.gaps import DIMENSIONS, FEATURES
-from lltm.metrics import Estimate, bootstrap, pearson
+from lltm.metrics import Estimate, bootstrap, pearson, rmse
 
 MEAN, SIGOTTS, PAPER = "the mean error rate", "Sigott's features", "the paper's features"
 EVERYTHING = "those and the language model's"
 SELECTED = "those, selected inside each fold"
-UNSELECTED = "all features, logistic"
+LASSO = "all features, logistic lasso"
 SHIPPED = "ctestlab's short list, logistic"
 _CURVE_SHARES = (0.1, 0.2, 0.4, 0.7, 1.0)
 
@@ -38,9 +39,15 @@ class Comparison:
         self.data = data
         self.selections: list[list[str]] = []  # one for each fold of `rates`
 
-    def hold_out(self, learner: Learner, groups: np.ndarray | None = None) -> np.ndarray:
+    @cached_property
+    def choices(self) -> Choices:
+        return Choices(self.data)
+
+    def hold_out(self, learner: Learner) -> np.ndarray:
+        """Predict each text from the others, which alone give ``learner_odds`` its weights."""
         data = self.data
-        return learners.hold_out(learner, data.features, data.rates, data.texts, groups)
+        refitting = self.choices.refitting(learner)
+        return learners.hold_out(refitting, data.features, data.rates, data.texts)
 
     def estimate(self, measure: Callable[..., float], *predicted: np.ndarray) -> Estimate:
         """Measure predicted rates. The interval resamples places, each with all its gappings."""
@@ -55,10 +62,15 @@ class Comparison:
             PAPER: support_vectors(features_of(*PAPER_DIMENSIONS)),
             EVERYTHING: support_vectors(list(FEATURES)),
             SELECTED: self._select_and_learn,
-            UNSELECTED: logistic(dict.fromkeys(FEATURES, 0)),
-            SHIPPED: logistic(),
+            LASSO: learners.lasso,
         }
-        return {name: self.hold_out(learner) for name, learner in models.items()}
+        predicted = {name: self.hold_out(learner) for name, learner in models.items()}
+        return predicted | {SHIPPED: self.shipped}
+
+    @cached_property
+    def shipped(self) -> np.ndarray:
+        """Predictions by the model of ``ctestlab predict --gaps``, refitted in each fold."""
+        return self.hold_out(logistic())
 
     def _select_and_learn(
         self, features: pd.DataFrame, rates: np.ndarray, texts: np.ndarray
@@ -80,15 +92,19 @@ class Comparison:
             EVERYTHING: support_vectors(list(FEATURES), classify=True),
         }
         classified = {name: self.hold_out(learner) for name, learner in models.items()}
-        return classified | {SHIPPED: difficulty_class(self.rates[SHIPPED])}
+        return classified | {SHIPPED: difficulty_class(self.shipped)}
 
     def by_what_is_held_out(self) -> dict[str, np.ndarray]:
         """The paper's regression under its own leave-one-out, and under two stricter splits."""
-        learner = support_vectors(features_of(*PAPER_DIMENSIONS))
+        data, learner = self.data, support_vectors(features_of(*PAPER_DIMENSIONS))
+        splits = {
+            "one gap, as in the paper": np.arange(len(data.rates)),
+            "one word, in all its gappings": data.places,
+            "one whole text": None,
+        }
         return {
-            "one gap, as in the paper": self.hold_out(learner, np.arange(len(self.data.rates))),
-            "one word, in all its gappings": self.hold_out(learner, self.data.places),
-            "one whole text": self.rates[PAPER],
+            name: learners.hold_out(learner, data.features, data.rates, data.texts, groups)
+            for name, groups in splits.items()
         }
 
     def ablations(self) -> pd.DataFrame:
@@ -117,26 +133,28 @@ class Comparison:
     def learning_curve(self, runs: int, seed: int) -> pd.DataFrame:
         """Return ``model``, ``share`` (%) and ``r`` for random parts of the training set."""
         rng, rows = np.random.default_rng(seed), []
-        models = {PAPER: support_vectors(features_of(*PAPER_DIMENSIONS)), SHIPPED: logistic()}
+        data, paper = self.data, support_vectors(features_of(*PAPER_DIMENSIONS))
+        models = {PAPER: paper, SHIPPED: self.choices.refitting(logistic())}
         for share in _CURVE_SHARES:
             for _ in range(runs if share < 1 else 1):
                 for name, learner in models.items():
-                    predicted = self.hold_out(_on_a_share(learner, share, rng))
-                    rows.append((name, 100 * share, pearson(predicted, self.data.rates)))
+                    partial = _on_a_share(learner, share, rng)
+                    predicted = learners.hold_out(partial, data.features, data.rates, data.texts)
+                    rows.append((name, 100 * share, pearson(predicted, data.rates)))
         return pd.DataFrame(rows, columns=["model", "share", "r"])
 
     def whole_tests(self) -> pd.DataFrame:
         """Return each passage's mean ``predicted`` and observed ``error_rate``."""
-        gaps = self.data.gaps.assign(predicted=self.rates[SHIPPED])
+        gaps = self.data.gaps.assign(predicted=self.shipped)
         return gaps.groupby("passage_id")[["predicted", "error_rate"]].mean()
 
     def covered(self) -> np.ndarray:
         """Say which observed rates lie in their intervals, each sized on the other texts."""
-        predicted, observed = self.rates[SHIPPED], self.data.rates
+        predicted, observed = self.shipped, self.data.rates
         inside = np.empty(len(observed), bool)
         for text in set(self.data.texts):
             own = self.data.texts == text
-            margin = interval_margin(predicted[~own], observed[~own])
+            margin = interval_margin(predicted[~own], observed[~own], self.data.texts[~own])
             low, high = rate_interval(predicted[own], margin)
             inside[own] = (low <= observed[own]) & (observed[own] <= high)
         return inside
@@ -144,12 +162,12 @@ class Comparison:
 
 def rmse_change(predicted: np.ndarray, reference: np.ndarray, observed: np.ndarray) -> float:
     """Return how much larger a prediction's RMSE is than the reference's."""
-    return measures.rmse(predicted, observed) - measures.rmse(reference, observed)
+    return rmse(predicted, observed) - rmse(reference, observed)
 
 
 def _on_a_share(learner: Learner, share: float, rng: np.random.Generator) -> Learner:
     def learn(features: pd.DataFrame, rates: np.ndarray, texts: np.ndarray) -> Predictor:
-        kept = rng.permutation(len(rates))[: max(2, round(share * len(rates)))]
+        kept = np.sort(rng.permutation(len(rates))[: max(2, round(share * len(rates)))])
         return learner(features.iloc[kept], rates[kept], texts[kept])
 
     return learn

@@ -7,22 +7,23 @@ import numpy as np
 import pandas as pd
 import seaborn as sns
 
-from ctestlab.chapter import PALETTE, interval, new_figure, show_figure, show_table
+from ctestlab.chapter import PALETTE, interval, new_figure, show_figure, show_shaded, show_table
 from ctestlab.chapter.prose import format_value
 from ctestlab.experiments.gaps import measures, people
 from ctestlab.experiments.gaps.data import TOO_FEW
 from ctestlab.experiments.gaps.learners import difficulty_class
 from ctestlab.experiments.gaps.prediction import (
+    LASSO,
     MEAN,
     PAPER,
     SELECTED,
     SHIPPED,
-    UNSELECTED,
     Comparison,
     rmse_change,
 )
+from ctestlab.models.gaps import predict_gaps
 from features.gaps import FEATURES
-from lltm.metrics import bootstrap, pearson
+from lltm.metrics import bootstrap, pearson, rmse
 
 
 def _section(show: Callable[..., str]) -> Callable[..., str]:
@@ -50,7 +51,7 @@ def regression(comparison: Comparison) -> str:
         {
             "predicted from": name,
             "r": None if name == MEAN else interval(*comparison.estimate(pearson, predicted)),
-            "RMSE": interval(*comparison.estimate(measures.rmse, predicted), digits=3),
+            "RMSE": interval(*comparison.estimate(rmse, predicted), digits=3),
             "kappa": interval(*comparison.estimate(measures.rate_kappa, predicted)),
         }
         for name, predicted in comparison.rates.items()
@@ -62,8 +63,8 @@ def regression(comparison: Comparison) -> str:
     r = {row["predicted from"]: row["r"] for row in rows}
     return (
         f"Of the {len(rows) - 1} models, {len(better)} are clearly better than the mean. The "
-        f"paper's features reach r = {r[PAPER]}. All features, the language model's among "
-        f"them, reach {r[UNSELECTED]} in a logistic regression, and the short list {r[SHIPPED]}."
+        f"paper's features reach r = {r[PAPER]}. The lasso, which picks from all features "
+        f"inside each fold, reaches {r[LASSO]}, and the short list {r[SHIPPED]}."
     )
 
 
@@ -71,7 +72,7 @@ def regression(comparison: Comparison) -> str:
 def scatter(comparison: Comparison) -> str:
     """Draw the short list's predictions for gaps and for whole passages."""
     data, tests = comparison.data, comparison.whole_tests()
-    gaps = data.gaps.assign(predicted=comparison.rates[SHIPPED])
+    gaps = data.gaps.assign(predicted=comparison.shipped)
     figure, panels = new_figure(1, 2, height=3.6, sharex=True, sharey=True)
     for axes, table, title in zip(panels, (gaps, tests), ("gaps", "whole passages"), strict=True):
         axes.axline((0, 0), slope=1, color="grey", linewidth=1)
@@ -89,6 +90,12 @@ def scatter(comparison: Comparison) -> str:
     if not np.isnan(by_text).any():
         low, high = (format_value(limit) for limit in (min(by_text), max(by_text)))
         reading += f" Within single texts, r runs from {low} to {high}."
+    means = gaps.groupby(difficulty_class(data.rates))[["error_rate", "predicted"]].mean()
+    (easy, for_easy), (hard, for_hard) = means.map(format_value).to_numpy()[[0, -1]]
+    reading += (
+        f" The easiest class of gaps averages {easy} and is predicted at {for_easy}; the hardest "
+        f"averages {hard} and is predicted at {for_hard}."
+    )
     if len(tests) >= 6:
         whole = bootstrap(pearson, *tests.to_numpy().T)
         reading += f" Over the means of the {len(tests)} passages, r is {interval(*whole)}."
@@ -151,7 +158,7 @@ def leave_one_out(comparison: Comparison) -> str:
         {
             "held out": name,
             "r": interval(*comparison.estimate(pearson, predicted)),
-            "RMSE": interval(*comparison.estimate(measures.rmse, predicted), digits=3),
+            "RMSE": interval(*comparison.estimate(rmse, predicted), digits=3),
         }
         for name, predicted in predictions.items()
     ]
@@ -203,11 +210,12 @@ def selection(comparison: Comparison) -> str:
     ]
     if rows:
         _show(comparison, rows, f"The features chosen most often, out of {folds} folds.")
+    dimensions = {FEATURES[name].dimension for name in counts}
     once = sum(count == 1 for count in counts.values())
-    rmse = interval(*comparison.estimate(measures.rmse, comparison.rates[SELECTED]), digits=3)
+    error = interval(*comparison.estimate(rmse, comparison.rates[SELECTED]), digits=3)
     return (
-        f"The folds chose {len(counts)} different features, {once} of them only once. "
-        f"The selected sets predict the held-out texts with an RMSE of {rmse}."
+        f"The folds chose {len(counts)} different features from {len(dimensions)} of the five "
+        f"dimensions, {once} of them only once. The selected sets predict the held-out texts with an RMSE of {error}."
     )
 
 
@@ -234,7 +242,7 @@ def learning_curve(comparison: Comparison, runs: int, seed: int) -> str:
 @_section
 def outliers(comparison: Comparison) -> str:
     """Show the worst predictions in their sentences."""
-    predicted, observed = comparison.rates[SHIPPED], comparison.data.rates
+    predicted, observed = comparison.shipped, comparison.data.rates
     caption = "The words that the short list predicts worst. Other gaps are shown filled in."
     _show(comparison, people.worst_misses(comparison.data, predicted), caption)
     harder, easier = (int(np.sum(sign * (observed - predicted) >= 0.5)) for sign in (1, -1))
@@ -242,6 +250,39 @@ def outliers(comparison: Comparison) -> str:
         f"By the paper's rule, a miss of 0.5 or more, {harder + easier} of the {len(observed):,} "
         f"gaps are outliers: {harder} harder than predicted and {easier} easier."
     )
+
+
+@_section
+def levels(comparison: Comparison) -> str:
+    """Show which ability to ask for, for the people of each stated level."""
+    table = people.ability_by_level(comparison.data, comparison.shipped)
+    if table.empty:
+        return "This would need the people's CEFR levels, with five or more people at a level."
+    shown = table.assign(ability=[interval(*ability, digits=1) for ability in table["ability"]])
+    caption = "The ability that matches each level's error rate; intervals over people."
+    _show(comparison, shown.rename(columns={"error_rate": "error rate"}), caption)
+    return "An ability of 0 stands for all the people of this study together."
+
+
+def example(comparison: Comparison) -> str:
+    """Show what the shipped weights say about the first passage."""
+    study = comparison.data.study
+    if not study.passages:
+        return "This would need an English passage."
+    passage_id, passage = next(iter(study.passages.items()))
+    table = predict_gaps({passage_id: passage}, first_language=comparison.data.first_language)
+    learners = "Predicted for the real people of the 2019 study."
+    caption = f"Passage {passage_id}, with the error rates that the shipped weights predict."
+    show_shaded(passage, table["error_rate"].tolist(), caption, learners)
+    others = [
+        f"{words.replace('|', ' or ')} for {word}"
+        for word, words in table[["word", "alternatives"]].values
+        if words
+    ]
+    reading = f"Other answers that might fit: {'; '.join(others) or 'none'}."
+    if study.kind == "public":
+        reading += " The shipped weights have seen this passage; the tests below hold it out."
+    return reading
 
 
 def alternatives(comparison: Comparison) -> str:
@@ -279,9 +320,8 @@ def alternatives(comparison: Comparison) -> str:
 @_section
 def answer(comparison: Comparison) -> str:
     """Say whether the gaps of a new text can be predicted."""
-    error, naive = (
-        100 * measures.rmse(comparison.rates[name], comparison.data.rates)
-        for name in (SHIPPED, MEAN)
+    error, strict, naive = (
+        100 * rmse(comparison.rates[name], comparison.data.rates) for name in (SHIPPED, LASSO, MEAN)
     )
     verdict = (
         "Yes, the text tells which gaps will be hard."
@@ -292,5 +332,6 @@ def answer(comparison: Comparison) -> str:
         verdict += " The sample's gaps differ by pure noise, so there is nothing to find."
     return (
         f"{verdict} On a text that it has not seen, the short list typically misses a gap's error "
-        f"rate by {error:.0f} percentage points, and a guess of the mean by {naive:.0f}."
+        f"rate by {error:.0f} percentage points, the lasso by {strict:.0f}, and a guess of the "
+        f"mean by {naive:.0f}."
     )
