@@ -9,6 +9,7 @@ from features.grammar.words import Feature, Match, Phrases, Rule, Text, Word
 _ALWAYS_ADVERBIAL = frozenset(
     {"today", "tomorrow", "tonight", "yesterday", "e.g.", "i.e.", "viz.", "maybe"}
 )
+_PREPOSITIONS = {("instead", "of"), ("result", "of"), ("consequence", "of"), ("addition", "to")}
 _EMPHATIC_PHRASES = Phrases(["a_lot", "for_sure", "such_a", "such_an"])
 _EMPHATIC_WORDS = frozenset({"just", "really", "more", "most", "so", "real", "do", "does", "did"})
 _IN_A_CLASS = frozenset().union(
@@ -30,14 +31,20 @@ def _adverbials(name: str) -> Rule:
 def _is_adverbial(first: Word, last: Word) -> bool:
     if first.form in ("kind", "sort"):  # not "a kind of fish"
         return first.pos == "ADV" and first.before.pos != "DET"
-    if last.form in ("instead", "result", "consequence", "addition") and last.after.form in (
-        "of",
-        "to",
-    ):
+    if (last.form, last.after.form) in _PREPOSITIONS or _is_degree(first):
         return False
     if first is not last:
         return True
     return first.pos == "ADV" or (first.form in _ALWAYS_ADVERBIAL and first.after.tag != "POS")
+
+
+def _is_degree(word: Word) -> bool:
+    """*Around ten*, *far more* and *so far* do not say where."""
+    if word.form == "around":
+        return word.after.tag in ("CD", "$")
+    return word.form == "far" and (
+        word.after.tag in ("JJR", "RBR") or word.before.form in ("so", "thus", "by", "as")
+    )
 
 
 def _is_emphatic(word: Word) -> bool:

@@ -101,23 +101,30 @@ def stance_to_clauses(text: Text) -> Iterator[Word]:
             yield verb
 
 
+def _is_inverted(verb: Word) -> bool:
+    """Say whether an auxiliary stands before the subject, as in *what should I do*."""
+    subject = verb.child(*SUBJECTS)
+    return bool(subject and any(word.start < subject.start for word in auxiliaries(verb)))
+
+
+def _before_question_mark(word: Word) -> bool:
+    while word.tag not in (".", ""):
+        word = word.after
+    return "?" in word.form
+
+
 def wh_questions(text: Text) -> Iterator[Word]:
-    """The wh-word of a direct question."""
+    """The wh-word of a direct question, known by its word order or its question mark."""
     for word in text.labelled(*_WH_TAGS):
-        opening = word.before if word.before.pos == "ADP" else word
-        if word.form == "that" or not (
-            opening.opens_sentence or opening.before.pos in ("PUNCT", "CCONJ", "INTJ", "ADV")
-        ):
+        verb, opening = _clause_of(word), word.before if word.before.pos == "ADP" else word
+        if word.form == "that" or verb.dep in ("advcl", "relcl", "csubj", "pcomp"):
             continue
-        verb = _clause_of(word)
-        if verb.dep in ("advcl", "relcl", "csubj", "pcomp") or (
-            verb.dep == "ccomp" and not opening.opens_sentence
+        leads = opening.opens_sentence or (
+            verb.dep != "ccomp" and opening.before.pos in ("PUNCT", "CCONJ", "INTJ", "ADV")
+        )
+        if (word.start < verb.start and _is_inverted(verb)) or (
+            leads and _before_question_mark(word)
         ):
-            continue
-        end = word
-        while end.tag not in (".", ""):
-            end = end.after
-        if "?" in end.form:
             yield word
 
 
@@ -125,9 +132,11 @@ def wh_clauses(text: Text) -> Iterator[Word]:
     """The wh-word of a verb's complement: *I know* what *he said*."""
     for word in text.labelled(*_WH_TAGS):
         verb = _clause_of(word)
-        if verb.dep not in ("ccomp", "xcomp") or verb.head.pos != "VERB" or word.form == "that":
+        first = verb.first_conjunct
+        if first.dep not in ("ccomp", "xcomp") or first.head.pos != "VERB" or word.form == "that":
             continue
-        if verb.head.start < word.start < verb.start and word.before.pos != "PUNCT":
+        embedded = word.before.pos != "PUNCT" and not _is_inverted(verb)
+        if embedded and first.head.start < word.start < verb.start:
             yield word
 
 

@@ -11,13 +11,16 @@ from features.grammar.words import Word
 _NOUNS = ("NOUN", "PROPN")
 _MODIFIERS = ("compound", "amod", "nmod")
 _TITLES = frozenset({"general", "major", "private", "chief", "executive", "official", "west"})
+_PREFIXES = frozenset({"anti", "co", "e", "ex", "mid", "multi", "non", "pre", "re", "semi", "sub"})
 _ADDRESS = re.compile(r"@|^https?:|^www\.|\.(?:com|org|net)$")
 
 
 def correct(words: list[Word]) -> None:
     """Relabel the words in place."""
     for word in words:
-        if word.pos == "PROPN":
+        if word.form in ("-", "/") or _is_prefix(word):
+            word.pos = word.tag = "X"
+        elif word.pos == "PROPN":
             _correct_name(word)
         elif word.pos == "NOUN" or word.tag == "ADD":
             _correct_noun(word)
@@ -27,6 +30,13 @@ def correct(words: list[Word]) -> None:
             _correct_adjective(word)
         elif word.form in ("'s", "'d"):
             _correct_clitic(word)
+        elif word.dep == "advmod" and word.form in ("in", "on") and word.after.pos == "PUNCT":
+            _correct_stranded(word)
+
+
+def _is_prefix(word: Word) -> bool:
+    """spaCy cuts *non-smoker* in three, and gives each part the whole word's label."""
+    return word.form in _PREFIXES and word.after.form == "-" and word.after.start == word.end
 
 
 def _correct_name(word: Word) -> None:
@@ -40,10 +50,11 @@ def _correct_name(word: Word) -> None:
 
 def _is_adjective_in_name(word: Word) -> bool:
     """*National* in *the National Museum*, but not *Frank* in *Frank Smith*."""
-    if word.dep not in _MODIFIERS or word.head.start < word.start or word.entity == "PERSON":
+    if word.dep not in _MODIFIERS or word.head.start < word.start:
         return False
-    if word.entity == "NORP":  # nationalities and religions
-        return word.tag == "NNP"
+    before_name = word.head.pos == "PROPN" and not _is_ordinary(word.head)
+    if before_name and word.form in WORDNET["sometimes_names"] and not word.head.child("det"):
+        return False
     return word.form in WORDNET["mostly_adjectives"] and word.form not in _TITLES
 
 
@@ -57,7 +68,7 @@ def _is_common_noun(word: Word) -> bool:
     while head.dep == "compound" and head.head.pos == "PROPN":
         head = head.head
     run = [head, *(child for child in head.children if child.dep == "compound"), word]
-    if word.entity == "PERSON" or not all(_is_ordinary(part) for part in run):
+    if not all(_is_ordinary(part) for part in run):
         return False
     determiner = head.child("det", "poss")
     if determiner and (determiner.form in ("a", "an") or determiner.tag == "PRP$"):
@@ -76,7 +87,7 @@ def _singular(form: str) -> str:
 def _correct_noun(word: Word) -> None:
     if word.text[0].isupper():
         unknown = word.lemma.lower() not in NOUN_CLASS and not word.text.isupper()
-        named = bool(word.entity) and unknown and not word.opens_sentence
+        named = unknown and not word.opens_sentence
         if named or (
             word.form in WORDNET["only_names"] and word.text.istitle() and len(word.form) > 3
         ):
@@ -95,15 +106,24 @@ def _correct_participle(word: Word) -> None:
 
 def _correct_clitic(word: Word) -> None:
     """Decide between *is*, *has* and the genitive, and between *would* and *had*."""
-    verb = word.head
-    if word.tag == "POS":
-        if word.after.tag == "VBG" and word.after.dep == "ROOT":
-            word.pos, word.tag, word.lemma = "AUX", "VBZ", "be"
-    elif word.form == "'d":
-        if verb.tag in ("VBN", "VBD") and not any(c.tag == "VB" for c in verb.children):
+    verb = word.after
+    while verb.tag == "RB":
+        verb = verb.after
+    if word.form == "'d":
+        bare = verb.form == verb.lemma and verb.tag != "VBN"
+        if verb.pos in ("VERB", "AUX") and not bare:
             word.tag, word.lemma, word.dep = "VBD", "have", "aux"
-    elif word.dep == "auxpass" and (verb.form in ("been", "got") or verb.child("dobj")):
-        word.lemma, word.dep = "have", "aux"
+    elif verb.form in ("been", "got") or (word.dep == "auxpass" and word.head.child("dobj")):
+        word.pos, word.tag, word.lemma, word.dep = "AUX", "VBZ", "have", "aux"
+    elif word.tag == "POS" and verb.tag == "VBG" and verb.dep == "ROOT":
+        word.pos, word.tag, word.lemma = "AUX", "VBZ", "be"
+
+
+def _correct_stranded(word: Word) -> None:
+    """The *in* of *the house that she lives in* is a preposition; of *a man who came in*, not."""
+    subject = word.head.child("nsubj")
+    if word.head.dep == "relcl" and subject and not subject.tag.startswith("W"):
+        word.pos, word.tag, word.dep = "ADP", "IN", "prep"
 
 
 def _correct_adjective(word: Word) -> None:

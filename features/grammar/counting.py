@@ -1,15 +1,15 @@
 """From texts to matches, counts and rates."""
 
 import re
-from collections.abc import Sequence
+import unicodedata
+from collections.abc import Iterator, Sequence
 
 import pandas as pd
-from spacy.tokens import Doc
 
 from features.grammar import adverbs, clauses, noun_phrases, verbs
 from features.grammar.corrections import correct
-from features.grammar.words import Feature, Text, read_words
-from features.parsing import parse
+from features.grammar.words import Feature, Text, Word, link_words
+from features.parsing import parse_tokens
 
 MEASURES = {
     "word_count": Feature("number of words", None),
@@ -33,16 +33,19 @@ OVERLAPS = {
 }
 
 _RULES = {name: feature.rule for name, feature in FEATURES.items() if feature.rule}
-_WORD = re.compile(r"[^\W_]+(?:(?:['.-]|(?<=\d)[,:](?=\d))[^\W_]+)*")
-_JOINERS = re.compile(r"['.,:-]")
+_WORD = re.compile(r"[^\W_]+(?:(?:['’‘.-]|(?<=\d)[,:](?=\d))[^\W_]+)*")
+_JOINERS = re.compile(r"['’‘ʼ.,:-]")
 _INVISIBLE = re.compile("[\u00ad\u200b\ufeff]")
 _ACCENT_FOR_APOSTROPHE = re.compile(r"(?<=\w)[`´′](?=\w)")
+# A book would exhaust the parser's memory, so it is cut at sentence ends, or failing that anywhere.
+_PIECE = re.compile(r".{1,10000}$|.{1,10000}[.!?] |.{1,10000}")
 _TYPE_TOKEN_WORDS = 100
 
 
 def tidy(text: str) -> str:
     """Return the text as the rules read it: on one line, with single spaces."""
-    return " ".join(_ACCENT_FOR_APOSTROPHE.sub("'", _INVISIBLE.sub("", text)).split())
+    visible = unicodedata.normalize("NFC", _INVISIBLE.sub("", text))
+    return " ".join(_ACCENT_FOR_APOSTROPHE.sub("'", visible).split())
 
 
 def count_features(texts: Sequence[str]) -> pd.DataFrame:
@@ -51,15 +54,11 @@ def count_features(texts: Sequence[str]) -> pd.DataFrame:
     ``word_length`` is in letters and ``tt_ratio`` is the share of different words among the
     first 100. Both are NaN for a text without words.
     """
-    return count_parsed(parse([tidy(text) for text in texts]))
-
-
-def count_parsed(docs: Sequence[Doc]) -> pd.DataFrame:
-    """Do the work of `count_features` on texts that are already parsed."""
-    rows = []
-    for doc in docs:
-        text = _read(doc)
-        rows.append([*_measures(doc.text), *[len(list(rule(text))) for rule in _RULES.values()]])
+    tidied = [tidy(text) for text in texts]
+    rows = [
+        [*_measures(text), *[len(list(rule(words))) for rule in _RULES.values()]]
+        for text, words in zip(tidied, _read(tidied), strict=True)
+    ]
     return pd.DataFrame(rows, columns=list(FEATURES))
 
 
@@ -71,7 +70,7 @@ def as_rates(counts: pd.DataFrame) -> pd.DataFrame:
 
 def find_features(text: str) -> dict[str, list[tuple[int, int]]]:
     """Return what each rule matched, in reading order, as offsets into ``tidy(text)``."""
-    words = _read(parse([tidy(text)])[0])
+    words = next(_read([tidy(text)]))
     return {
         name: sorted((match.start, match.end) for match in rule(words))
         for name, rule in _RULES.items()
@@ -85,17 +84,24 @@ def concordance(texts: Sequence[str], feature: str, width: int = 40) -> pd.DataF
     up to ``width`` characters on each side.
     """
     tidied, rows = [tidy(text) for text in texts], []
-    for position, (text, doc) in enumerate(zip(tidied, parse(tidied), strict=True)):
-        for start, end in sorted((match.start, match.end) for match in _RULES[feature](_read(doc))):
+    for position, (text, words) in enumerate(zip(tidied, _read(tidied), strict=True)):
+        for start, end in sorted((match.start, match.end) for match in _RULES[feature](words)):
             left, right = text[max(0, start - width) : start], text[end : end + width]
             rows.append((position, left, text[start:end], right))
     return pd.DataFrame(rows, columns=["text", "left", "match", "right"])
 
 
-def _read(doc: Doc) -> Text:
-    words = read_words(doc)
-    correct(words)
-    return Text(words)
+def _read(tidied: list[str]) -> Iterator[Text]:
+    """Parse the texts, and correct and index their words."""
+    pieces = [list(_PIECE.finditer(text)) for text in tidied]
+    parses = parse_tokens([piece[0].rstrip() for own in pieces for piece in own])
+    for own in pieces:
+        words: list[Word] = []
+        for piece in own:
+            starts, *rest = next(parses)
+            words += link_words([[piece.start() + start for start in starts], *rest])
+        correct(words)
+        yield Text(words)
 
 
 def _measures(text: str) -> tuple[int, float, float]:

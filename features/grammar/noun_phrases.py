@@ -56,7 +56,7 @@ def other_nouns(text: Text) -> Iterator[Word]:
 
 def premodifying_nouns(text: Text) -> Iterator[Word]:
     """Common nouns that modify a following noun; the parts of a name do not count."""
-    for word in text.labelled("compound"):
+    for word in text.labelled("compound", "nmod"):
         if word.pos == "NOUN" and word.head.pos in ("NOUN", "PROPN"):
             yield word
 
@@ -93,14 +93,15 @@ def indefinite_articles(text: Text) -> Iterator[Word]:
 
 
 def attributive_adjectives(text: Text) -> Iterator[Word]:
-    """Adjectives that modify a noun. Of *big and red*, the first stands for the phrase."""
-    for word in text.labelled("amod"):
-        if word.pos != "ADJ" or word.after.form == "than":
+    """Adjectives that modify a noun, both of *a long and happy life* included."""
+    for word in text.labelled("ADJ"):
+        noun = word.first_conjunct.head
+        if word.first_conjunct.dep != "amod" or word.after.form == "than":
             continue
-        if word.head.start < word.start:
-            if word.before is word.head and word.after.form != "as":  # something new
+        if noun.start < word.start:
+            if word.before is noun and word.after.form != "as":  # something new
                 yield word
-        elif word.head.pos not in ("ADJ", "ADV") and (word.form, word.after.form) != ("such", "as"):
+        elif noun.pos not in ("ADJ", "ADV") and (word.form, word.after.form) != ("such", "as"):
             yield word
 
 

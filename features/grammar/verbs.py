@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 
-from features.grammar.lexicon import VERB_CLASS, VERBS
+from features.grammar.lexicon import NOUNS, VERB_CLASS, VERBS
 from features.grammar.words import Feature, Rule, Text, Word
 
 SUBJECTS = ("nsubj", "nsubjpass", "csubj", "csubjpass", "expl")
@@ -43,24 +43,36 @@ def present_progressive(text: Text) -> Iterator[Word]:
 
 
 def _passives(text: Text) -> list[Word]:
-    """Participles with their own *be* or *get*; in *was signed and sealed*, the first."""
+    """Participles after *be* or *get*, both of *was signed and sealed* included."""
     found = [
         word.head
         for word in text.labelled("auxpass")
         if word.lemma in ("be", "get") or word.form in _BE
     ]
-    return [
-        verb for verb in dict.fromkeys(found) if verb.tag in ("VBN", "VBD") and verb.form != "been"
+    own = [v for v in dict.fromkeys(found) if v.tag in ("VBN", "VBD") and v.form != "been"]
+    return own + [
+        verb
+        for verb in text.labelled("conj")
+        if verb.tag == "VBN"
+        and verb.first_conjunct in own
+        and not verb.child("aux", "auxpass", *SUBJECTS)
     ]
 
 
 def _has_agent(verb: Word) -> bool:
-    """Say whether a doer is named. *By noon* names none, and conjoined verbs share theirs."""
+    """Say whether a doer is named. *By noon* names none, and conjoined verbs share one."""
     if by := verb.child("agent"):
         doer = by.child("pobj")
-        return not (doer and doer.entity in ("DATE", "TIME"))
+        return not (doer and _is_time_or_means(doer))
     second = verb.child("conj")
     return bool(second and not auxiliaries(second) and _has_agent(second))
+
+
+def _is_time_or_means(word: Word) -> bool:
+    if word.form in NOUNS["means"]:
+        return not word.children  # "sent by car", but not "hit by a car"
+    is_year = word.form.isdigit() and len(word.form) == 4
+    return is_year or word.lemma.lower() in NOUNS["times"]
 
 
 def agentless_passives(text: Text) -> Iterator[Word]:

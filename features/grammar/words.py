@@ -5,12 +5,7 @@ from __future__ import annotations
 from collections import defaultdict
 from collections.abc import Callable, Collection, Iterable, Iterator
 from dataclasses import dataclass
-from typing import TYPE_CHECKING
-
-if TYPE_CHECKING:
-    from spacy.tokens import Doc
-
-_STRINGS = ["ORTH", "LOWER", "LEMMA", "POS", "TAG", "DEP", "ENT_TYPE"]
+from typing import Any
 
 
 @dataclass(slots=True, eq=False)
@@ -27,25 +22,15 @@ class Word(Match):
     At either end of the text, ``before`` or ``after`` is a word with empty labels.
     """
 
-    __slots__ = "text form lemma pos tag dep entity head children before after".split()  # noqa: SIM905
+    __slots__ = "text form lemma pos tag dep head children before after".split()  # noqa: SIM905
     head: Word
     before: Word
     after: Word
 
-    def __init__(
-        self,
-        start: int,
-        text: str,
-        form: str,
-        lemma: str,
-        pos: str,
-        tag: str,
-        dep: str,
-        entity: str,
-    ) -> None:
+    def __init__(self, start: int, text: str, lemma: str, pos: str, tag: str, dep: str) -> None:
         self.start, self.end = start, start + len(text)
-        self.text, self.form, self.lemma = text, form, lemma
-        self.pos, self.tag, self.dep, self.entity = pos, tag, dep, entity
+        self.text, self.form, self.lemma = text, text.lower(), lemma
+        self.pos, self.tag, self.dep = pos, tag, dep
         self.children: list[Word] = []
 
     def child(self, *deps: str) -> Word | None:
@@ -58,7 +43,10 @@ class Word(Match):
     @property
     def first_conjunct(self) -> Word:
         """The word whose role this one shares: *signed* for *sealed* in *signed and sealed*."""
-        return self.head.first_conjunct if self.dep == "conj" and self.head is not self else self
+        word = self
+        while word.dep == "conj" and word.head is not word:
+            word = word.head
+        return word
 
     @property
     def opens_sentence(self) -> bool:
@@ -66,14 +54,11 @@ class Word(Match):
         return self.before.tag in ("", ".", "``", ":") or self.before.form == '"'
 
 
-def read_words(doc: Doc) -> list[Word]:
-    """Copy a parse's tokens, linked to their heads, dependants and neighbours."""
-    table = doc.to_array([*_STRINGS, "IDX", "HEAD"])
-    codes = table[:, : len(_STRINGS)].T.tolist()
-    strings = {code: doc.vocab.strings[code] for code in set().union(*codes)}
-    starts, steps = table[:, len(_STRINGS) :].astype("int64").T.tolist()
-    words = list(map(Word, starts, *(map(strings.__getitem__, column) for column in codes)))
-    edge = previous = Word(0, "", "", "", "", "", "", "")
+def link_words(columns: list[list[Any]]) -> list[Word]:
+    """Make words of one result of `parse_tokens`, linked to their heads and neighbours."""
+    starts, steps, *labels = columns
+    words = list(map(Word, starts, *labels))
+    edge = previous = Word(0, "", "", "", "", "")
     edge.head = edge.before = edge.after = edge
     for position, (word, step) in enumerate(zip(words, steps, strict=True)):
         word.head, word.before, word.after = words[position + step], previous, edge

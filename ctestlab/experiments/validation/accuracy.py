@@ -1,11 +1,32 @@
 """How well two sets of counts agree: ours with the treebank's, or with another tool's."""
 
+import contextlib
+import io
+import logging
+from collections.abc import Callable, Sequence
+from typing import Any
+
 import numpy as np
 import pandas as pd
 
 from ctestlab.datasets.treebank import load_treebank
 from ctestlab.experiments.validation.gold import gold_counts
-from features.grammar import count_features
+from features.grammar import FEATURES, count_features
+from features.grammar.words import Word, link_words
+from features.parsing import parse_tokens
+
+# The baseline: the shortest rule for each basic feature, on spaCy's uncorrected labels.
+_ONE_LINE: dict[str, Callable[[Word], object]] = {
+    "jj_attr": lambda w: w.pos == "ADJ" and w.dep == "amod",
+    "nn_all": lambda w: w.pos in ("NOUN", "PROPN"),
+    "nn_proper": lambda w: w.pos == "PROPN",
+    "prep": lambda w: w.pos == "ADP" and w.dep != "prt",
+    "vb_past": lambda w: w.tag == "VBD",
+    "pro_1": lambda w: w.form in ("i", "me", "my", "myself", "we", "us", "our", "ourselves"),
+    "pro_2": lambda w: w.form in ("you", "your", "yours", "yourself", "yourselves"),
+    "all_def_art": lambda w: w.form == "the",
+    "passive_short": lambda w: w.child("auxpass") and not w.child("agent"),
+}
 
 
 def count_f1(gold: np.ndarray, ours: np.ndarray) -> np.ndarray:
@@ -21,3 +42,31 @@ def treebank_counts() -> tuple[pd.DataFrame, pd.DataFrame, pd.DataFrame]:
     ours = count_features([sentence.text for sentence in sentences])[gold.columns]
     rows = [(sentence.text, sentence.document, sentence.half) for sentence in sentences]
     return pd.DataFrame(rows, columns=["text", "document", "half"]), gold, ours
+
+
+def one_line_counts(texts: Sequence[str]) -> pd.DataFrame:
+    """Count the nine basic features by the simplest rules, a row for each text."""
+    return pd.DataFrame(
+        {name: sum(bool(rule(word)) for word in words) for name, rule in _ONE_LINE.items()}
+        for words in map(link_words, parse_tokens(texts))
+    )
+
+
+def pybiber_counts(texts: Sequence[str], nlp: Any) -> pd.DataFrame:
+    """Return pybiber's 65 counts under our names, a row for each text. Needs the bench extra."""
+    import polars
+    import pybiber
+
+    logging.getLogger("pybiber.parse").setLevel(logging.ERROR)
+    corpus = polars.DataFrame({"doc_id": [f"{n:07}" for n in range(len(texts))], "text": texts})
+    with contextlib.redirect_stdout(io.StringIO()):  # it prints how long it took
+        found = pybiber.PybiberPipeline(nlp=nlp).run(corpus, normalize=False, force_ttr=True)
+    # Its columns are named like f_17_agentless_passives, with Biber's number.
+    by_number = {int(name[2:4]): found[name].to_list() for name in found.columns[1:]}
+    return pd.DataFrame(
+        {
+            name: by_number[known.biber]
+            for name, known in FEATURES.items()
+            if known.biber and known.rule
+        }
+    )

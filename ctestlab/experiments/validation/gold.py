@@ -9,7 +9,10 @@ from features.grammar.lexicon import ADVERBS, NOUN_CLASS, NOUNS, VERB_CLASS, VER
 
 @dataclass(eq=False)
 class Node:
-    """A word of a gold parse. ``feats`` holds its morphology, as in ``Person=1``."""
+    """A word of a gold parse. ``feats`` holds its morphology, as in ``Person=1``.
+
+    ``onward`` is its form and the next three, joined as the phrases of our word lists are.
+    """
 
     id: int
     form: str
@@ -18,6 +21,7 @@ class Node:
     xpos: str
     dep: str
     feats: set[str]
+    onward: str
     head: "Node" = field(init=False, repr=False)
     children: list["Node"] = field(default_factory=list, repr=False)
 
@@ -33,11 +37,12 @@ class Node:
 def gold_counts(sentence: GoldSentence) -> dict[str, int]:
     """Count each feature of `GOLD` in one sentence."""
     nodes = {}
-    for word in sentence.words:
+    forms = [word["form"].lower().replace("’", "'") for word in sentence.words]
+    for place, (word, form) in enumerate(zip(sentence.words, forms, strict=True)):
         feats = {f"{name}={value}" for name, value in (word["feats"] or {}).items()}
-        form = word["form"].lower().replace("’", "'")
+        onward = "_".join(forms[place : place + 4]) + "_"
         labels = word["lemma"].lower(), word["upos"], word["xpos"], word["deprel"]
-        nodes[word["id"]] = Node(word["id"], form, *labels, feats)
+        nodes[word["id"]] = Node(word["id"], form, *labels, feats, onward)
     for word in sentence.words:
         node = nodes[word["id"]]
         node.head = nodes.get(word["head"], node)
@@ -48,6 +53,7 @@ def gold_counts(sentence: GoldSentence) -> dict[str, int]:
 
 Test = Callable[[Node], bool]
 _SUBJECTS = ("nsubj", "nsubj:pass", "nsubj:outer", "csubj", "expl")
+_OTHER_SUBORDINATORS = "since while whilst whereas as until till before after once so"
 _CLASSED = frozenset().union(
     *(ADVERBS[name] for name in ("place", "time", "downtoners", "hedges", "amplifiers"))
 )
@@ -128,7 +134,42 @@ def _verb(member: Callable[[str], bool]) -> Test:
 
 
 def _adverb(name: str) -> Test:
-    return lambda w: w.form in ADVERBS[name] and (w.upos == "ADV" or w.dep == "obl:unmarked")
+    words, phrases = ADVERBS[name], tuple(f"{entry}_" for entry in ADVERBS[name] if "_" in entry)
+
+    def test(w: Node) -> bool:
+        if w.onward.startswith(phrases):
+            return w.upos != "NOUN"  # not "a kind of fish"
+        return w.form in words and (w.upos == "ADV" or w.dep == "obl:unmarked")
+
+    return test
+
+
+def _emphatic(w: Node) -> bool:
+    if w.lemma == "do":
+        return w.dep == "aux" and w.id + 1 == w.head.id
+    if w.form in ("so", "real"):
+        return w.dep == "advmod" and w.id + 1 == w.head.id and w.head.upos in ("ADJ", "ADV")
+    phrase = w.onward.startswith(("a_lot_", "for_sure_", "such_a_", "such_an_"))
+    return phrase or (w.upos == "ADV" and w.form in ("just", "really", "more", "most"))
+
+
+def _nominalisation(w: Node) -> bool:
+    suffixed = w.lemma.endswith(("tion", "sion", "ment", "ness", "ity"))
+    return w.upos == "NOUN" and suffixed and w.lemma not in NOUNS["not_nominalisations"]
+
+
+def _gerund(w: Node) -> bool:
+    suffixed = w.lemma.endswith("ing") and len(w.lemma) > 4
+    return w.upos == "NOUN" and suffixed and w.lemma not in NOUNS["not_gerunds"]
+
+
+def _stance_that(w: Node) -> bool:
+    stance = (VERBS[name] for name in ("stance_that", "public", "private", "suasive"))
+    if _that_after("VERB", "ccomp", "csubj:pass")(w):
+        w = w.head.head if w.head.dep == "conj" else w.head
+    elif not _that_deleted(w):
+        return False
+    return any(w.head.lemma in verbs for verbs in stance)
 
 
 BASIC: dict[str, Test] = {
@@ -228,32 +269,15 @@ STRUCTURAL: dict[str, Test] = {
     "sub_cause": _mark("because"),
     "sub_concede": _mark("although", "though"),
     "sub_condition": _mark("if", "unless"),
-    "sub_other": lambda w: (
-        _mark(
-            "since",
-            "while",
-            "whilst",
-            "whereas",
-            "as",
-            "until",
-            "till",
-            "before",
-            "after",
-            "once",
-            "so",
-        )(w)
-        and w.head.has(*_SUBJECTS)
-    ),
+    "sub_other": lambda w: _mark(*_OTHER_SUBORDINATORS.split())(w) and w.head.has(*_SUBJECTS),
     "neg_synthetic": lambda w: w.lemma in ("no", "neither", "nor") and w.upos != "INTJ",
     "neg_analytic": lambda w: w.lemma == "not",
 }
 # Gold tags and lemmas with our own word lists: these test the tagging, and not the lists.
 LISTED: dict[str, Test] = {
-    "nn_nom": lambda w: (
-        w.upos == "NOUN"
-        and w.lemma.endswith(("tion", "sion", "ment", "ness", "ity"))
-        and w.lemma not in NOUNS["not_nominalisations"]
-    ),
+    "nn_nom": _nominalisation,
+    "nn_gerund": _gerund,
+    "nn_other": lambda w: w.upos in ("NOUN", "PROPN") and not (_nominalisation(w) or _gerund(w)),
     **{
         f"nn_{name}": _noun_class(name)
         for name in ("abstract", "concrete", "place", "animate", "group", "quantity")
@@ -267,14 +291,19 @@ LISTED: dict[str, Test] = {
         w.xpos == "TO" and w.head.dep == "xcomp" and w.head.head.lemma in VERBS["stance_to"]
     ),
     "adv": lambda w: (
-        w.upos == "ADV"
-        and w.xpos != "WRB"
-        and w.form not in _CLASSED
-        and w.form not in ("just", "really", "more", "most")
+        w.upos == "ADV" and w.xpos != "WRB" and w.form not in _CLASSED and not _emphatic(w)
     ),
     "adv_place": _adverb("place"),
     "adv_time": _adverb("time"),
     "downtoner": _adverb("downtoners"),
     "amplifier": _adverb("amplifiers"),
+    "hedge": _adverb("hedges"),
+    "conj_advl": _adverb("conjuncts"),
+    "advl_stance_all": _adverb("stance"),
+    "emphatic": _emphatic,
+    "discourse_particle": lambda w: (
+        w.form in ADVERBS["discourse_particles"] and (w.dep == "discourse" or w.id == 1)
+    ),
+    "th_stance_all": _stance_that,
 }
 GOLD = BASIC | STRUCTURAL | LISTED

@@ -89,6 +89,7 @@ def test_impossible_requests_are_explained(table, change, options, message):
         factor_analysis(change(table), **options)
 
 
+@pytest.mark.filterwarnings("ignore::ctestlab.dimensions.HeywoodWarning")
 def test_quick_refit_reaches_the_same_solution_as_a_full_fit(table):
     half = table.head(150)
     quick = refit(half.cov().to_numpy(), factor_analysis(table, 3), "promax")

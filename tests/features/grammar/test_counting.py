@@ -41,6 +41,17 @@ def test_typography_changes_nothing(plain, variant):
     assert count_features([TEXT.replace(plain, variant)]).equals(count_features([TEXT]))
 
 
+def test_composed_and_decomposed_accents_are_alike():
+    assert count_features(["The cafe\u0301s closed."]).equals(count_features(["The cafés closed."]))
+
+
+def test_a_long_text_is_parsed_in_pieces_with_true_offsets():
+    text = "The unquestionably uncomfortable accommodation was demolished. " * 170
+    spans = find_features(text)["passive_short"]
+    assert len(text) > 10_000
+    assert [text[start:end] for start, end in spans] == ["demolished"] * 170
+
+
 def test_a_text_without_words_has_no_rates():
     rates = as_rates(count_features(["", "?!"]))
     assert (rates.pop("word_count") == 0).all()

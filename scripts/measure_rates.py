@@ -1,0 +1,156 @@
+"""Measure the grammatical counts against the treebank and pybiber, and write the tables of
+docs/rates.md. Needs the public data and the bench extra.
+
+    python scripts/measure_rates.py
+"""
+
+import re
+from pathlib import Path
+
+import numpy as np
+import pandas as pd
+
+from ctestlab.chapter import interval
+from ctestlab.datasets.corpora import cut_to_length, load_onestop
+from ctestlab.dimensions.matching import paper_structure
+from ctestlab.experiments.validation.accuracy import (
+    count_f1,
+    one_line_counts,
+    pybiber_counts,
+    treebank_counts,
+)
+from ctestlab.experiments.validation.gold import BASIC, LISTED
+from features.grammar import FEATURES, count_features
+from features.parsing import english
+from lltm.metrics import bootstrap
+
+PAGE = Path(__file__).parents[1] / "docs" / "rates.md"
+LARGE_BELOW, FEWEST_MATCHES = 0.7, 50  # of a disagreement with pybiber that is worth explaining
+WHY = {
+    "that_del": "pybiber wants the verb of the clause right after a short subject, so it misses "
+    "most with an auxiliary: *I think he will go*.",
+    "rel_sentence": "pybiber takes every *which* after punctuation, and so ordinary "
+    "non-restrictive relatives too.",
+    "hedge": "*Almost* is a hedge here, and a downtoner in pybiber.",
+    "wh_ques": "pybiber takes a wh-word between punctuation and an auxiliary, which also fits "
+    "*Smith, who has left*.",
+    "coord_clause": "pybiber takes any coordinator, *but* and *or* included, with a subject in "
+    "the next three words. Ours is *and* alone.",
+    "conj_advl": "pybiber also counts *instead of*, *as a result of* and *in addition to*.",
+    "adv_place": "pybiber also counts prepositions (*across the EU*); we add *here* and *there*.",
+    "adv": "pybiber counts every adverb and *not*. Ours leaves out the classes that Table E.1 "
+    "leaves out.",
+    "coord_phrase": "pybiber wants the same part of speech on each side, so it misses *the cat "
+    "and the dog*.",
+    "discourse_particle": "pybiber takes *now* or *well* after any punctuation. Ours must open "
+    "the sentence and stand apart from it.",
+    "jj_pred": "pybiber wants the adjective right after its verb, so it misses *is very tall*.",
+    "vb_copula": "By default pybiber counts *be* only as the finite verb of a main clause.",
+    "wh_cls": "pybiber takes a wh-word right after a verb, and subtracts the text's wh-relatives.",
+}
+
+
+class Treebank:
+    """The well-formed sentences, with the gold counts and ours."""
+
+    def __init__(self) -> None:
+        self.sentences, self.gold, self.ours = treebank_counts()
+        self.texts = list(self.sentences["text"])
+
+    def f1(self, counts: pd.DataFrame, names: list[str], held_out: bool = False) -> str:
+        """Write the mean F1 over some features, with an interval from resampled documents."""
+        rows = (self.sentences["half"] == "held out") | (not held_out)
+        gold, counted = (table.loc[rows, names].to_numpy() for table in (self.gold, counts))
+        overlap, total = 2 * np.minimum(gold, counted), gold + counted
+        with np.errstate(invalid="ignore"):  # a resample may lack a rare feature
+            score = bootstrap(
+                lambda part, whole: np.mean(part.sum(axis=0) / whole.sum(axis=0)),
+                overlap,
+                total,
+                clusters=self.sentences.loc[rows, "document"].to_numpy(),
+            )
+        return interval(*score, digits=3 if len(names) > 1 else 2)
+
+
+def basic_table(treebank: Treebank) -> str:
+    simple = one_line_counts(treebank.texts)
+    groups = {f"`{name}`": [name] for name in BASIC} | {"**mean**": list(BASIC)}
+    table = pd.DataFrame(
+        {
+            "feature": label,
+            "F1": treebank.f1(treebank.ours, names),
+            "held-out half": treebank.f1(treebank.ours, names, held_out=True),
+            "one-line rules": treebank.f1(simple, names),
+        }
+        for label, names in groups.items()
+    )
+    held_out = (treebank.sentences["half"] == "held out").sum()
+    size = f"Of the {len(treebank.texts):,} sentences, {held_out:,} are in the held-out half."
+    return f"{size}\n\n{markdown(table)}"
+
+
+def feature_table(treebank: Treebank) -> str:
+    rows = []
+    for name, feature in FEATURES.items():
+        row = {
+            "column": f"`{name}`",
+            "feature": feature.label,
+            "E.1": "yes" if name in paper_structure().index else "",
+            "Biber": str(feature.biber or ""),
+        }
+        if name in treebank.gold:
+            row["gold"] = f"{treebank.gold[name].sum():,}"
+            row["ours"] = f"{treebank.ours[name].sum():,}"
+            row["F1"] = treebank.f1(treebank.ours, [name]) + " †" * (name in LISTED)
+        rows.append(row)
+    return markdown(pd.DataFrame(rows).fillna("–"))
+
+
+def pybiber_table(treebank: Treebank) -> str:
+    texts = list(load_onestop()["text"].map(cut_to_length))
+    theirs = pybiber_counts(texts, english())
+    ours = count_features(texts)[theirs.columns]
+    agreement = pd.Series(count_f1(theirs.to_numpy(), ours.to_numpy()), theirs.columns)
+    large = agreement[(agreement < LARGE_BELOW) & ((ours + theirs).sum() >= FEWEST_MATCHES)]
+    table = pd.DataFrame(
+        {
+            "feature": f"`{name}`",
+            "F1": f"{score:.2f}",
+            "ours": f"{ours[name].sum():,}",
+            "pybiber": f"{theirs[name].sum():,}",
+            "why": WHY[name],
+        }
+        for name, score in large.sort_values().items()
+    )
+    basic, on_treebank = (
+        [n for n in BASIC if n in theirs],
+        pybiber_counts(treebank.texts, english()),
+    )
+    summary = (
+        f"Both tools counted the same {len(texts)} OneStopEnglish passages with the same parser. "
+        f"Over the {len(agreement)} counts that they share, the median F1 between them is "
+        f"{agreement.median():.2f}, and {(agreement >= 0.9).sum()} reach 0.90. On the {len(basic)} "
+        "basic features that pybiber has, its mean F1 against the treebank is "
+        f"{treebank.f1(on_treebank, basic)}, and ours is {treebank.f1(treebank.ours, basic)}. "
+        f"The table has every feature under {LARGE_BELOW:.2f} that the two tools together "
+        f"matched {FEWEST_MATCHES} times or more."
+    )
+    return f"{summary}\n\n{markdown(table)}"
+
+
+def markdown(table: pd.DataFrame) -> str:
+    rows = [table.columns, ["---"] * table.shape[1], *table.to_numpy()]
+    return "\n".join(f"| {' | '.join(row)} |" for row in rows)
+
+
+def main() -> None:
+    treebank, page = Treebank(), PAGE.read_text(encoding="utf-8")
+    for write in (basic_table, feature_table, pybiber_table):
+        opening = f"<!-- {write.__name__}: written by scripts/measure_rates.py -->"
+        before, after = re.split(f"{opening}.*?<!-- end -->", page, flags=re.S)
+        page = f"{before}{opening}\n\n{write(treebank)}\n\n<!-- end -->{after}"
+    PAGE.write_text(page, encoding="utf-8")
+
+
+if __name__ == "__main__":
+    main()
