@@ -1,20 +1,22 @@
 """The ways of gapping a word, and what the gap model makes of each."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from statistics import fmean
+
+import pandas as pd
 
 from ctestlab.authoring.order import Order
 from ctestlab.models.gaps import predict_gaps
 from features.construction import Word
 from features.passages import Gap, Passage, normalise_answer
 
-_MOST_ADDITIONS = 3  # rounds; a word that joins the key can uncover another
+_MOST_ADDITIONS = 3  # rounds, since the model names only its best few at a time
 
 
 @dataclass(frozen=True)
 class Choice:
-    """One way of gapping a word. ``added`` are the other right answers that joined its key."""
+    """One way of gapping a word. ``added`` are the other fitting words that joined its key."""
 
     word: Word
     gap: Gap
@@ -28,25 +30,35 @@ def mean_rate(choices: Sequence[Choice]) -> float:
 
 
 def measure(passage: Passage, words: Sequence[Word], order: Order) -> list[Choice]:
-    """Predict every size of gap for each word, in the test that gaps just these words.
+    """Predict each size of gap for each word, in the test that gaps just these words.
 
-    A gap's rate depends on which other words are gapped, and hardly on how much of them shows.
-    So one trial test can hold each word's first size, another its second, and so on.
+    A size that leaves a second answer is dropped. If every size does, the word keeps its
+    half-word gap, with those answers in its key.
     """
     sizes = [[with_old_key(word.gap(n), passage) for n in _sizes(word, order)] for word in words]
-    plain = {
-        str(trial): tuple(gaps[min(trial, len(gaps) - 1)] for gaps in sizes)
-        for trial in range(max(map(len, sizes)))
-    }
-    keyed, rates = _complete_keys(passage.text, plain, order)
-    choices = {}
-    for trial in plain:
-        for word, own, gap, rate in zip(
-            words, plain[trial], keyed[trial], rates[trial], strict=True
-        ):
-            added = tuple(gap.prefix + ending for ending in gap.endings[len(own.endings) :])
-            choices.setdefault(own, Choice(word, gap, rate, added))
-    return list(choices.values())
+    # A gap's rate depends on which other words are gapped, but not on how much of them shows.
+    # So one trial test can hold each word's first size, another its second, and so on.
+    trials = [
+        [gaps[min(trial, len(gaps) - 1)] for gaps in sizes] for trial in range(max(map(len, sizes)))
+    ]
+    table = _predict(passage.text, trials, order)
+    rows = zip(
+        [*words] * len(trials),
+        (gap for trial in trials for gap in trial),
+        table["error_rate"],
+        table["alternatives"],
+        strict=True,
+    )
+    clear = {gap: Choice(word, gap, rate) for word, gap, rate, others in rows if not others}
+    unclear = set(words) - {choice.word for choice in clear.values()}
+    keyed = _widen_keys(passage.text, words, trials[0], table[: len(words)], unclear, order)
+    return sorted([*clear.values(), *keyed], key=lambda choice: choice.word.start)
+
+
+def with_old_key(gap: Gap, passage: Passage) -> Gap:
+    """Carry over the answers that the user's own key accepted for this word, where they fit."""
+    words = [old.prefix + e for old in passage.gaps if old.end == gap.end for e in old.endings[1:]]
+    return _accepting(gap, words)
 
 
 def _sizes(word: Word, order: Order) -> list[int]:
@@ -58,39 +70,38 @@ def _sizes(word: Word, order: Order) -> list[int]:
     return list(dict.fromkeys([half, *clean]))
 
 
-def with_old_key(gap: Gap, passage: Passage) -> Gap:
-    """Carry over the answers that the user's own key accepted for this word, where they fit."""
-    words = [old.prefix + e for old in passage.gaps if old.end == gap.end for e in old.endings[1:]]
-    return _accepting(gap, words)
+def _predict(text: str, trials: list[list[Gap]], order: Order) -> pd.DataFrame:
+    tests = {str(number): Passage(text, tuple(gaps)) for number, gaps in enumerate(trials)}
+    return predict_gaps(tests, order.ability, order.first_language)
+
+
+def _widen_keys(
+    text: str,
+    words: Sequence[Word],
+    gaps: list[Gap],
+    table: pd.DataFrame,
+    unclear: set[Word],
+    order: Order,
+) -> list[Choice]:
+    """Accept the other answers to the unclear words, and predict their gaps again."""
+    keyed = gaps
+    for _ in range(_MOST_ADDITIONS):
+        wider = [
+            _accepting(gap, others.split("|")) if word in unclear else gap
+            for word, gap, others in zip(words, keyed, table["alternatives"], strict=True)
+        ]
+        if wider == keyed:
+            break
+        keyed, table = wider, _predict(text, [wider], order)
+    return [
+        Choice(word, new, rate, tuple(new.prefix + e for e in new.endings[len(old.endings) :]))
+        for word, old, new, rate in zip(words, gaps, keyed, table["error_rate"], strict=True)
+        if word in unclear
+    ]
 
 
 def _accepting(gap: Gap, words: Sequence[str]) -> Gap:
-    shown = len(gap.prefix)
-    endings = [
-        word[shown:]
-        for word in words
-        if normalise_answer(word[:shown]) == normalise_answer(gap.prefix) and word[shown:]
-    ]
-    if gap.word.isupper():
-        endings = [ending.upper() for ending in endings]
+    shown, prefix = len(gap.prefix), normalise_answer(gap.prefix)
+    fitting = [word[shown:] for word in words if normalise_answer(word[:shown]) == prefix]
+    endings = [ending.upper() if gap.word.isupper() else ending for ending in fitting if ending]
     return replace(gap, endings=tuple(dict.fromkeys([*gap.endings, *endings])))
-
-
-def _complete_keys(
-    text: str, trials: Mapping[str, tuple[Gap, ...]], order: Order
-) -> tuple[dict[str, tuple[Gap, ...]], dict[str, list[float]]]:
-    """Add the other answers that fit to each key, and return the gaps with their error rates."""
-    keyed, rates, unsettled = dict(trials), {}, list(trials)
-    for additions in range(_MOST_ADDITIONS + 1):
-        if not unsettled:
-            break
-        tests = {trial: Passage(text, keyed[trial]) for trial in unsettled}
-        table = predict_gaps(tests, order.ability, order.first_language)
-        unsettled = []
-        for trial, rows in table.groupby("passage_id", sort=False):
-            rates[trial] = rows["error_rate"].tolist()
-            if rows["alternatives"].ne("").any() and additions < _MOST_ADDITIONS:
-                others = rows["alternatives"].str.split("|")
-                keyed[trial] = tuple(map(_accepting, keyed[trial], others))
-                unsettled.append(trial)
-    return keyed, rates

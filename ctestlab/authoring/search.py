@@ -6,7 +6,7 @@ from itertools import pairwise
 import numpy as np
 
 from ctestlab.authoring.choices import Choice, mean_rate, measure
-from ctestlab.authoring.order import Order
+from ctestlab.authoring.order import TOLERANCE, Order
 from ctestlab.authoring.selection import parts_of, select
 from features.construction import Word, gappable_words
 from features.passages import Passage
@@ -15,6 +15,7 @@ _CANDIDATES_FOR_A_GAP = 4  # the language model reads each one, so a long text o
 _FEWEST_CANDIDATES = 80
 _MOST_DRAFTS = 6
 _NEAR_ENOUGH = 0.012
+_SLIGHT = 0.005  # a draft that falls only so far short of its plan is not worth another
 
 
 def check_room(words: Sequence[Word], order: Order) -> None:
@@ -49,15 +50,27 @@ class Search:
         known, tried = self._survey, list[Word]()
         drafts: list[list[Choice]] = []
         for _ in range(_MOST_DRAFTS):
-            words = [c.word for c in select(known, self.words, self.order, target, tried)]
+            plan = select(known, self.words, self.order, target, tried)
+            words = [choice.word for choice in plan]
             if words == tried:
                 break
             measured = measure(self.passage, words, self.order)
             drafts.append(select(measured, self.words, self.order, target))
-            if abs(mean_rate(drafts[-1]) - target) <= _NEAR_ENOUGH:
+            (additions, miss), hoped = _faults(drafts[-1], target), _faults(plan, target)
+            if additions <= hoped[0] and miss <= max(_NEAR_ENOUGH, hoped[1] + _SLIGHT):
                 break
             known, tried = [c for c in known if c.word not in words] + measured, words
-        return min(drafts, key=lambda draft: abs(mean_rate(draft) - target))
+        return min(drafts, key=lambda draft: _shortcomings(draft, target))
+
+
+def _faults(draft: Sequence[Choice], target: float) -> tuple[int, float]:
+    """Return the number of gaps with a second answer, and the distance from the target."""
+    return sum(bool(choice.added) for choice in draft), abs(mean_rate(draft) - target)
+
+
+def _shortcomings(draft: Sequence[Choice], target: float) -> tuple[bool, int, float]:
+    additions, miss = _faults(draft, target)
+    return miss > TOLERANCE, additions, miss
 
 
 def _candidates(words: Sequence[Word], order: Order) -> list[Word]:

@@ -19,10 +19,11 @@ _NEIGHBOURS = 600  # for two gaps in a row
 _CROWDED = 1200  # for each gap too many or too few in a part of the text
 _UNTRIED = 1500  # for a word that the last draft did not gap
 _NAME = 3000
-_SECOND_ANSWER = 3000
 # Points that the mean may miss by, and the cost for each point of the sum beyond that. The last
 # cost is so high that everything else gives way.
 _MISSES = ((0.2, 60), (1.0, 10_000))
+# Except this: the language model often names a word that is wrong, and so spoils the key.
+_SECOND_ANSWER = 1_000_000
 _GAPS_IN_A_PART = 4
 
 
@@ -87,7 +88,7 @@ def _cost(choice: Choice, target: float) -> float:
         (round(100 * choice.error_rate) - round(100 * target)) ** 2
         + _RESIZED * resized * (resized + 1) // 2
         + _NAME * choice.word.is_name
-        + _SECOND_ANSWER * len(choice.added)
+        + _SECOND_ANSWER * bool(choice.added)
     )
 
 
