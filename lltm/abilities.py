@@ -17,7 +17,12 @@ def estimate_abilities(
     perfect and zero scores stay finite. Pass the fit's ``dispersion``: gaps of one passage depend
     on each other, and treating them as independent would misstate the error.
     """
+    if np.any(responses.item >= len(items.difficulty)):
+        raise ValueError("items needs an entry for each item that responses counts.")
+    if not (dispersion > 0 and sd >= 0):
+        raise ValueError("dispersion must be above 0, and sd cannot be negative.")
     grid = AbilityGrid(responses, len(items.difficulty), mean, sd, nodes=111)
-    difficulty, discrimination = torch.tensor(np.array([items.difficulty, items.discrimination]))
+    parameters = np.array([items.difficulty, items.discrimination], float)
+    difficulty, discrimination = torch.from_numpy(parameters)
     ability, variance = grid.posterior(difficulty, discrimination, dispersion)
     return ability.numpy(), variance.sqrt().numpy()

@@ -30,6 +30,8 @@ def _regressions(responses: Responses, count: int) -> tuple[np.ndarray, np.ndarr
     """Return coefficients (items, 2) and their information (items, 2, 2), by Newton's method."""
     if responses.ability is None:
         raise ValueError("This baseline needs the people's outside scores.")
+    if not len(responses.item) or responses.item.max() >= count:
+        raise ValueError(f"responses needs at least one row, and items below {count}.")
     item, ability = responses.item, responses.ability[responses.person]
     coefficients = np.zeros((count, 2))
 

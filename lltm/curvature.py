@@ -11,6 +11,10 @@ from torch import Tensor
 
 from lltm.objective import Objective, Parameters
 
+_BLOCKS = (0, 0), (1, 0), (1, 1)  # 0 stands for v, and 1 for w
+_BAND = 192  # columns of a symmetric matrix that are worked out at a time
+_SINGLE_PRECISION_BELOW = 1e5  # a bound on the condition number
+
 
 class Curvature:
     """The information at one point, for Newton steps and for the Laplace approximation."""
@@ -32,14 +36,21 @@ class Curvature:
         self._gain = self._local @ scale @ by_item  # how residuals give way to the prediction
         left_over = torch.linalg.solve(identity + by_item @ scale @ scale, by_item)
 
+        # Nearly all the time goes on products with the features, and float32 halves it.
+        spread = torch.stack([sd.difficulty[1:].norm(), sd.discrimination[1:].norm()]) ** 2
+        single = left_over.sum(dim=0).diagonal() @ spread < _SINGLE_PRECISION_BELOW
+        quick = objective.single_features if single else objective.features
+        self._quick = quick, quick[:, : len(sd.discrimination)]
+
         shared = point.new_zeros(len(self._shared_sd), len(self._shared_sd))
-        for row, column in ((0, 0), (1, 0), (1, 1)):  # Cholesky reads the lower triangle only
-            weighted = left_over[:, row, column, None] * self._design[column]
-            shared[self._places[row], self._places[column]] = self._design[row].T @ weighted
+        for row, column in _BLOCKS:  # Cholesky reads the lower triangle only
+            gram = _gram(self._quick[row], left_over[:, row, column], self._quick[column])
+            shared[self._places[row], self._places[column]] = gram
         self._from_labels = objective.label_information(parameters)
         shared[:labelled, :labelled] += self._from_labels
         shared *= self._shared_sd[:, None] * self._shared_sd
-        self._factor = torch.linalg.cholesky(shared + torch.eye(len(shared)).to(point))
+        shared.diagonal().add_(1)
+        self._factor = torch.linalg.cholesky(shared)
 
     def solve(self, gradient: Tensor) -> Tensor:
         """Multiply by the inverse information."""
@@ -82,13 +93,38 @@ class Curvature:
 
     @cached_property
     def _covariance(self) -> Tensor:
-        return torch.cholesky_inverse(self._factor)
+        return torch.cholesky_inverse(self._factor.to(self._quick[0])).to(self._factor)
 
     @cached_property
     def _prediction_covariance(self) -> Tensor:
         """The covariance of (v·φ, w·φ) for each item, shape (items, 2, 2)."""
         difficulty, both, discrimination = (
-            (self._design[row] @ self.weight_covariance(row, column) * self._design[column]).sum(1)
-            for row, column in ((0, 0), (1, 0), (1, 1))
+            _row_forms(self._quick[row], self.weight_covariance(row, column), self._quick[column])
+            for row, column in _BLOCKS
         )
         return torch.stack([difficulty, both, both, discrimination], dim=1).view(-1, 2, 2)
+
+
+def _gram(left: Tensor, weights: Tensor, right: Tensor) -> Tensor:
+    """Return leftᵀ diag(weights) right. ``left`` is ``right`` itself, or its leading columns."""
+    weights = weights[:, None].to(left)
+    if left.shape != right.shape:
+        return (weights * left).T @ right
+    gram = left.new_zeros(left.shape[1], left.shape[1])
+    for start in range(0, len(gram), _BAND):
+        band = slice(start, start + _BAND)
+        below = right[:, start:].T @ (weights * left[:, band])
+        gram[start:, band], gram[band, start:] = below, below.T
+    return gram
+
+
+def _row_forms(left: Tensor, matrix: Tensor, right: Tensor) -> Tensor:
+    """Return the diagonal of left · matrix · rightᵀ, for ``left`` and ``right`` as in `_gram`."""
+    if left.shape != right.shape:
+        return (right @ matrix.T.to(left) * left).sum(dim=1).to(matrix)
+    folded = (matrix.tril() + matrix.triu(1).T).to(left)
+    forms = matrix.new_zeros(len(left))
+    for start in range(0, len(matrix), _BAND):
+        band = slice(start, start + _BAND)
+        forms += (right[:, start:] @ folded[start:, band]).mul_(left[:, band]).sum(dim=1)
+    return forms

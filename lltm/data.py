@@ -1,6 +1,6 @@
 """The two kinds of evidence: people's answers, and passages labelled with levels."""
 
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, fields, replace
 
 import numpy as np
 
@@ -26,13 +26,19 @@ class Responses:
     ability: np.ndarray | None = None
 
     def __post_init__(self) -> None:
-        if len({len(self.person), len(self.item), len(self.correct), len(self.total)}) > 1:
-            raise ValueError("person, item, correct and total must have the same length.")
-        if np.any(self.person < 0) or np.any(self.item < 0):
-            raise ValueError("person and item are indices and cannot be negative.")
+        _make_arrays(self)
+        shapes = {column.shape for column in (self.person, self.item, self.correct, self.total)}
+        if shapes != {(self.person.size,)}:
+            raise ValueError("person, item, correct and total must be vectors of the same length.")
+        if any(i.dtype.kind not in "iu" or np.any(i < 0) for i in (self.person, self.item)):
+            raise ValueError("person and item are indices: integers from 0 up.")
         if not np.all((self.correct >= 0) & (self.correct <= self.total) & (self.total > 0)):
             raise ValueError("Each row needs 0 <= correct <= total and total > 0.")
-        if self.ability is not None and not np.isfinite(self.ability[self.person]).all():
+        if self.ability is None:
+            return
+        if self.ability.ndim != 1 or np.any(self.person >= len(self.ability)):
+            raise ValueError("ability must be a vector with an entry for each person.")
+        if not np.isfinite(self.ability[self.person]).all():
             raise ValueError("Give everyone a finite ability, or pass None to estimate them.")
 
     @property
@@ -65,7 +71,8 @@ class Labels:
     levels: np.ndarray
 
     def __post_init__(self) -> None:
-        if len(self.features) != len(self.levels):
+        _make_arrays(self)
+        if self.features.ndim != 2 or len(self.features) != len(self.levels):
             raise ValueError("features and levels must have one row for each text.")
         if not np.isin(self.levels, range(LEVEL_COUNT)).all():
             raise ValueError(f"Levels are whole numbers from 0 to {LEVEL_COUNT - 1}.")
@@ -74,3 +81,31 @@ class Labels:
         """Return each level's share of a text's labels, shape (texts, 6): a text counts once."""
         levels = np.column_stack([self.levels]).astype(int)
         return np.eye(LEVEL_COUNT)[levels].mean(axis=1)
+
+
+def checked(
+    features: np.ndarray | None, responses: Responses | None, labels: Labels | None
+) -> tuple[np.ndarray, Labels]:
+    """Check the inputs, and put empty arrays in place of those that are missing."""
+    if responses and not len(responses.item):
+        raise ValueError("responses has no rows.")
+    if not responses and not (labels and len(labels.levels)):
+        raise ValueError("Give responses, labels or both.")
+    items = int(responses.item.max()) + 1 if responses else 0
+    if features is None:
+        features = np.zeros((items, labels.features.shape[1] if labels and not items else 0))
+    if (features := np.asarray(features)).ndim != 2:
+        raise ValueError(f"features must have shape (items, features), not {features.shape}.")
+    labels = labels or Labels(features[:0], np.zeros(0, int))
+    if len(features) < items or features.shape[1] != labels.features.shape[1]:
+        raise ValueError("features needs a row for each item, and the same columns as the labels.")
+    if not (np.isfinite(features).all() and np.isfinite(labels.features).all()):
+        raise ValueError("Features must be finite numbers.")
+    return features, labels
+
+
+def _make_arrays(evidence: Responses | Labels) -> None:
+    """Take lists and pandas columns as arrays."""
+    for field in fields(evidence):
+        if (values := getattr(evidence, field.name)) is not None:
+            object.__setattr__(evidence, field.name, np.asarray(values))

@@ -9,7 +9,8 @@ import torch
 from torch import Tensor
 
 from lltm.curvature import Curvature
-from lltm.data import LEVEL_COUNT, Labels, Responses
+from lltm.data import LEVEL_COUNT, Labels, Responses, checked
+from lltm.device import placed
 from lltm.objective import Answers, Objective, Parameters, cutpoints
 from lltm.results import Fit, Items
 from lltm.solver import ConvergenceWarning, minimise
@@ -52,6 +53,12 @@ class Settings:
             raise ValueError("discrimination must be 'text', 'common' or 'one'.")
         if self.level_slope not in ("own", "one"):
             raise ValueError("level_slope must be 'own' or 'one'.")
+        for name in ("weight_sd", "residual_sd", "discrimination_sd"):
+            if not 0 <= (getattr(self, name) or 0) < np.inf:
+                raise ValueError(f"{name} must be a finite number from 0 up, or None.")
+        for name in ("dispersion", "ratio", "ability_sd", "steps"):
+            if getattr(self, name) is not None and not 0 < getattr(self, name) < np.inf:
+                raise ValueError(f"{name} must be a finite number above 0.")
 
 
 def fit(
@@ -71,27 +78,33 @@ def fit(
         groups: a number for each feature, shape (features,); each group gets its own penalty.
         free: marks items whose difficulty owes nothing to the prediction, shape (items,).
 
-    The result is the same on every run. A `ConvergenceWarning` says if it has not converged.
+    It runs on a GPU if there is one, or on the device that ``CTESTLAB_DEVICE`` names. Nothing in
+    it is random. A `ConvergenceWarning` says if it has not converged.
     """
     settings = settings or Settings()
-    features, labels = _checked(features, responses, labels)
+    features, labels = checked(features, responses, labels)
+    for name, marks, count in zip(("free", "groups"), (free, groups), features.shape, strict=True):
+        if marks is not None and np.shape(marks) != (count,):
+            raise ValueError(f"{name} must have shape ({count},), not {np.shape(marks)}.")
     seen = features[np.unique(responses.item)] if responses else features[:0]
     standardiser = _standardiser(np.vstack([seen, labels.features]))
-    weight = 1.0
-    if responses and settings.ratio and len(labels.levels):
-        weight = responses.total.sum() / (settings.ratio * len(labels.levels))
     prior_sd, pools = _prior(settings, features, responses, labels, groups, free)
+    design = _design(features, standardiser)
     objective = Objective(
-        features=_design(features, standardiser),
+        features=design,
+        single_features=design.float(),
         answers=Answers(responses, len(features), settings.ability_sd) if responses else None,
         label_features=_design(labels.features, standardiser),
-        level_counts=torch.tensor(weight * labels.shares()),
+        level_counts=placed(labels.shares()),
         prior_sd=prior_sd,
         dispersion=settings.dispersion or 1.0,
     )
     learn_dispersion = bool(responses and not settings.dispersion and responses.total.max() > 1)
     point, settled = torch.zeros_like(prior_sd.flat()), not (pools or learn_dispersion)
     first_guess = prior_sd.flat()
+    if not settled:
+        # From no cost at all, κ would run off into the hundreds, and rounding steer the way back.
+        objective = replace(objective, slope_cost=0.5)
     for _ in range(0 if settled else _ROUNDS):
         point, curvature, _ = minimise(objective, point, 0.1, settings.steps)
         before = objective
@@ -101,6 +114,10 @@ def fit(
         change = max((growth - 1).abs().max(), abs(objective.dispersion / before.dispersion - 1))
         if settled := bool(change < _SETTLED):
             break
+    # Only now, since a marginal likelihood would take weighted labels for many copies of each.
+    if responses and settings.ratio and len(labels.levels):
+        weight = float(responses.total.sum()) / (settings.ratio * len(labels.levels))
+        objective = replace(objective, level_counts=weight * objective.level_counts)
     point, _, converged = minimise(objective, point, 1e-7, settings.steps)
     if not (converged and settled):
         warnings.warn(
@@ -109,25 +126,6 @@ def fit(
             stacklevel=2,
         )
     return _result(objective, point, standardiser, converged and settled)
-
-
-def _checked(
-    features: np.ndarray | None, responses: Responses | None, labels: Labels | None
-) -> tuple[np.ndarray, Labels]:
-    """Check the inputs, and put empty arrays in place of those that are missing."""
-    if responses and not len(responses.item):
-        raise ValueError("responses has no rows.")
-    if not responses and not (labels and len(labels.levels)):
-        raise ValueError("Give responses, labels or both.")
-    items = responses.item.max() + 1 if responses else 0
-    if features is None:
-        features = np.zeros((items, labels.features.shape[1] if labels and not items else 0))
-    labels = labels or Labels(features[:0], np.zeros(0, int))
-    if len(features) < items or features.shape[1] != labels.features.shape[1]:
-        raise ValueError("features needs a row for each item, and the same columns as the labels.")
-    if not (np.isfinite(features).all() and np.isfinite(labels.features).all()):
-        raise ValueError("Features must be finite numbers.")
-    return features, labels
 
 
 def _standardiser(rows: np.ndarray) -> np.ndarray:
@@ -140,8 +138,8 @@ def _standardiser(rows: np.ndarray) -> np.ndarray:
 
 
 def _design(features: np.ndarray, standardiser: np.ndarray) -> Tensor:
-    standardised = features * standardiser.diagonal()[1:] + standardiser[0, 1:]
-    return torch.tensor(np.column_stack([np.ones(len(features)), standardised]))
+    design = torch.nn.functional.pad(placed(features), (1, 0))
+    return design.mul_(placed(standardiser.diagonal())).add_(placed(standardiser[0]))
 
 
 def _prior(
@@ -160,7 +158,7 @@ def _prior(
     own_slope = bool(responses) and settings.level_slope == "own" and len(labels.levels) > 0
     from_text = width if responses and settings.discrimination == "text" else 0
     varies = bool(responses) and settings.discrimination != "one"
-    shrunk = np.ones(items, bool) if free is None else ~free
+    shrunk = np.ones(items, bool) if free is None else ~np.asarray(free, bool)
     sds, pools = [], []
 
     def add(given: float | None, guess: np.ndarray, pool: np.ndarray) -> None:
@@ -181,7 +179,7 @@ def _prior(
     sds[-1] = np.where(shrunk, sds[-1], 10.0)
     add(settings.discrimination_sd if varies else 0, np.full(items, 0.1), np.full(items, 2))
     sd, pool = (
-        torch.tensor(np.r_[np.concatenate(parts[:-2]), np.column_stack(parts[-2:]).ravel()])
+        placed(np.r_[np.concatenate(parts[:-2]), np.column_stack(parts[-2:]).ravel()])
         for parts in (sds, pools)
     )
     v, head, w, residuals = sd.split([1 + width, LEVEL_COUNT, 1 + from_text, 2 * items])
@@ -225,18 +223,19 @@ def _result(objective: Objective, point: Tensor, standardiser: np.ndarray, conve
     slope = parameters.head[0].exp().item()
     labelled = len(objective.level_counts) > 0
     residual_sds = objective.prior_sd.residuals[:, 0]
-    w = parameters.discrimination.numpy()
+    v, w = parameters.difficulty.cpu().numpy(), parameters.discrimination.cpu().numpy()
+    covariance = curvature.weight_covariance().cpu().numpy()
     return Fit(
         items=Items(
-            difficulty.numpy(),
-            discrimination.numpy(),
-            curvature.difficulty_variance().sqrt().numpy(),
+            difficulty.cpu().numpy(),
+            discrimination.cpu().numpy(),
+            curvature.difficulty_variance().sqrt().cpu().numpy(),
         ),
-        difficulty_weights=standardiser @ parameters.difficulty.numpy(),
+        difficulty_weights=standardiser @ v,
         discrimination_weights=standardiser[:, : len(w)] @ w,
-        weight_covariance=standardiser @ curvature.weight_covariance().numpy() @ standardiser.T,
+        weight_covariance=standardiser @ covariance @ standardiser.T,
         residual_sd=residual_sds.min().item() if len(residual_sds) else 0.0,
-        cutpoints=cutpoints(parameters.head).numpy() / (slope if labelled else np.nan),
+        cutpoints=cutpoints(parameters.head).cpu().numpy() / (slope if labelled else np.nan),
         level_slope=slope,
         dispersion=objective.dispersion,
         converged=converged,

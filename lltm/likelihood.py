@@ -12,15 +12,17 @@ from torch.nn.functional import logsigmoid, pad
 
 from lltm.data import Responses
 
+_MOST_NODES = 1001
+
 
 def binomial(logit: Tensor, correct: Tensor, total: Tensor) -> Tensor:
-    """Return the log-probability of each row's gaps, taken one by one."""
-    return correct * logit + total * logsigmoid(-logit)
+    """Return the log-probability of all the rows' gaps, taken one by one."""
+    return correct @ logit + total @ logsigmoid(-logit)
 
 
 def continuous_bernoulli(logit: Tensor, correct: Tensor, total: Tensor) -> Tensor:
-    """Return the log-density of each row's share of right gaps (the paper's appendix A)."""
-    return torch.distributions.ContinuousBernoulli(logits=logit).log_prob(correct / total)
+    """Return the log-density of all the rows' shares of right gaps (the paper's appendix A)."""
+    return torch.distributions.ContinuousBernoulli(logits=logit).log_prob(correct / total).sum()
 
 
 def level_log_probabilities(difficulty: Tensor, cutpoints: Tensor) -> Tensor:
@@ -41,9 +43,18 @@ class AbilityGrid:
     """Each person's ability as a distribution on a grid, under a normal prior."""
 
     def __init__(
-        self, responses: Responses, items: int, mean: float, sd: float, nodes: int = 61
+        self,
+        responses: Responses,
+        items: int,
+        mean: float,
+        sd: float,
+        nodes: int = 61,
+        device: torch.device | str = "cpu",
     ) -> None:
-        standard = torch.linspace(-5.5, 5.5, nodes, dtype=torch.float64)
+        # A long test gets more nodes, so that they lie at most 1.5 standard errors apart.
+        least_se = 2 / np.sqrt(np.bincount(responses.person, responses.total).max(initial=1))
+        nodes = int(np.clip(11 * sd / (1.5 * least_se), nodes, _MOST_NODES)) | 1
+        standard = torch.linspace(-5.5, 5.5, nodes, dtype=torch.float64).to(device)
         self.nodes = mean + sd * standard
         self._log_prior = torch.log_softmax(-standard.square() / 2, dim=0)
         self._correct, self._total = (
@@ -77,9 +88,9 @@ class _SparseProduct(torch.autograd.Function):
     @staticmethod
     def forward(ctx: torch.autograd.Function, matrix: sparse.csr_array, dense: Tensor) -> Tensor:
         ctx.matrix = matrix  # type: ignore[attr-defined]
-        return torch.from_numpy(matrix @ dense.detach().numpy())
+        return torch.from_numpy(matrix @ dense.numpy(force=True)).to(dense)
 
     @staticmethod
     def backward(ctx: torch.autograd.Function, *gradients: Tensor) -> tuple[None, Tensor]:
-        product: np.ndarray = ctx.matrix.T @ gradients[0].numpy()  # type: ignore[attr-defined]
-        return None, torch.from_numpy(product)
+        product = ctx.matrix.T @ gradients[0].numpy(force=True)  # type: ignore[attr-defined]
+        return None, torch.from_numpy(product).to(gradients[0])

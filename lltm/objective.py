@@ -15,6 +15,7 @@ import torch
 from torch import Tensor
 
 from lltm.data import LEVEL_COUNT, Responses
+from lltm.device import device, placed
 from lltm.likelihood import AbilityGrid, binomial, level_log_probabilities, ordered
 
 
@@ -39,20 +40,19 @@ class Answers:
     """The test-taker objective, with abilities fixed or integrated out."""
 
     def __init__(self, responses: Responses, items: int, ability_sd: float) -> None:
-        self.person, self.item = torch.tensor(responses.person), torch.tensor(responses.item)
-        self.correct = torch.tensor(responses.correct, dtype=torch.float64)
-        self.total = torch.tensor(responses.total, dtype=torch.float64)
+        self.person, self.item = placed(responses.person, int), placed(responses.item, int)
+        self.correct, self.total = placed(responses.correct), placed(responses.total)
         self.ability: Tensor | AbilityGrid = (
-            AbilityGrid(responses, items, 0.0, ability_sd)
+            AbilityGrid(responses, items, 0.0, ability_sd, device=device())
             if responses.ability is None
-            else torch.tensor(responses.ability[responses.person], dtype=torch.float64)
+            else placed(responses.ability[responses.person])
         )
 
     def log_likelihood(self, b: Tensor, a: Tensor, dispersion: float) -> Tensor:
         if isinstance(self.ability, AbilityGrid):
             return self.ability.log_joint(b, a, dispersion).logsumexp(dim=1).sum()
         logit = self._rows(a) * (self.ability - self._rows(b))
-        return binomial(logit, self.correct, self.total).sum() / dispersion
+        return binomial(logit, self.correct, self.total) / dispersion
 
     def information(self, b: Tensor, a: Tensor, dispersion: float) -> tuple[Tensor, float]:
         """Return each item's Fisher information on (b, α), shape (items, 2, 2), and the
@@ -62,14 +62,18 @@ class Answers:
             mean, variance = self.ability.posterior(b, a, dispersion)
             ability, blur = mean[self.person], variance[self.person] * slope**2
         else:
-            ability, blur = self.ability, torch.zeros_like(slope)
+            ability, blur = self.ability, b.new_zeros(())
         logit = slope * (ability - self._rows(b))
         chance = logit.sigmoid()
-        weight = self.total * chance * (1 - chance)
-        terms = torch.stack([slope**2, -slope * logit, -slope * logit, logit**2 + blur]) * weight
-        information = b.new_zeros(4, len(b)).index_add_(1, self.item, terms) / dispersion
-        errors = (self.correct - self.total * chance) ** 2 + weight**2 * blur
-        return information.T.reshape(-1, 2, 2), float(errors.sum() / weight.sum())
+        expected = self.total * chance
+        weight = expected * (1 - chance)
+        plain, first, second = (
+            torch.zeros_like(b).index_add_(0, self.item, terms)
+            for terms in (weight, weight * logit, weight * (logit**2 + blur))
+        )
+        information = torch.stack([a**2 * plain, -a * first, -a * first, second], dim=1)
+        errors = (self.correct - expected).square().sum() + weight @ (weight * blur)
+        return information.view(-1, 2, 2) / dispersion, float(errors / weight.sum())
 
     def _rows(self, by_item: Tensor) -> Tensor:
         return by_item.index_select(0, self.item)
@@ -84,6 +88,7 @@ class Objective:
     """
 
     features: Tensor
+    single_features: Tensor  # the same in float32
     answers: Answers | None
     label_features: Tensor
     level_counts: Tensor

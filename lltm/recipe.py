@@ -9,7 +9,8 @@ import torch
 from torch import Tensor
 
 from lltm import likelihood
-from lltm.data import LEVEL_COUNT, Labels, Responses
+from lltm.data import LEVEL_COUNT, Labels, Responses, checked
+from lltm.device import placed
 from lltm.objective import cutpoints
 from lltm.results import Fit, Items
 
@@ -31,6 +32,12 @@ class PaperRecipe:
     likelihood: Literal["binomial", "continuous"] = "binomial"
     seed: int = 0
 
+    def __post_init__(self) -> None:
+        if self.likelihood not in _LIKELIHOODS:
+            raise ValueError("likelihood must be 'binomial' or 'continuous'.")
+        if self.batch_size < 1 or self.epochs < 0:
+            raise ValueError("batch_size must be at least 1, and epochs cannot be negative.")
+
 
 def fit_paper_recipe(
     features: np.ndarray,
@@ -43,26 +50,25 @@ def fit_paper_recipe(
     ``features`` has shape (items, features). Without outside scores, each ability is a free
     parameter, as in the paper's Table C.1. With labels alone, discrimination is 1.
     """
-    if not (responses or labels):
-        raise ValueError("Give responses, labels or both.")
+    features, _ = checked(features, responses, labels)
     recipe = recipe or PaperRecipe()
     generator = torch.Generator().manual_seed(recipe.seed)
-    phi, width = torch.tensor(features, dtype=torch.float64), features.shape[1]
+    phi, width = placed(features), features.shape[1]
     start = (2 * torch.rand(2, width, generator=generator, dtype=phi.dtype) - 1) / width**0.5
-    weights, head = start.requires_grad_(), phi.new_zeros(LEVEL_COUNT, requires_grad=True)
+    weights, head = start.to(phi).requires_grad_(), phi.new_zeros(LEVEL_COUNT, requires_grad=True)
     learned = [weights, head]
     rows = len(responses.item) if responses else 0
     texts = len(labels.levels) if labels else 0
     if responses:
-        person, item = torch.tensor(responses.person), torch.tensor(responses.item)
-        correct, total = torch.tensor(np.array([responses.correct, responses.total], float))
+        person, item = placed(responses.person, int), placed(responses.item, int)
+        correct, total = placed(responses.correct), placed(responses.total)
         if responses.ability is None:
             ability = phi.new_zeros(responses.people, requires_grad=True)
             learned.append(ability)
         else:
-            ability = torch.tensor(responses.ability, dtype=phi.dtype)
+            ability = placed(responses.ability)
     if labels:
-        label_phi, shares = torch.tensor(labels.features).to(phi), torch.tensor(labels.shares())
+        label_phi, shares = placed(labels.features), placed(labels.shares())
     optimiser = torch.optim.AdamW(learned, lr=recipe.learning_rate, weight_decay=0)
     for row, text in _batches(rows, texts, recipe, generator):
         loss = phi.new_zeros(())
@@ -74,7 +80,7 @@ def fit_paper_recipe(
             logit = discrimination * (ability[person[row]] - difficulty)
             answers = _LIKELIHOODS[recipe.likelihood](logit, correct[row], total[row])
             outcomes = total[row].sum() if recipe.likelihood == "binomial" else len(row)
-            loss = loss - recipe.ratio * answers.sum() / outcomes
+            loss = loss - recipe.ratio * answers / outcomes
         if len(text):
             logit = label_phi[text] @ weights[0]
             levels = likelihood.level_log_probabilities(logit, cutpoints(head))
@@ -82,14 +88,14 @@ def fit_paper_recipe(
         optimiser.zero_grad()
         loss.backward()
         optimiser.step()
-    v, w = weights.detach().numpy()
+    v, w = weights.numpy(force=True)
     fitted = Fit(
         items=Items(*np.zeros((3, 0))),
         difficulty_weights=np.r_[0, v],
         discrimination_weights=np.r_[0, w] if responses else np.r_[1, np.zeros(width)],
         weight_covariance=np.full((1 + width, 1 + width), np.nan),
         residual_sd=0.0,
-        cutpoints=cutpoints(head).detach().numpy() * (1 if labels else np.nan),
+        cutpoints=cutpoints(head).numpy(force=True) * (1 if labels else np.nan),
         level_slope=1.0,
         dispersion=1.0,
         converged=False,
