@@ -11,7 +11,7 @@ from typing import Any
 import click
 
 from ctestlab.errors import InputError
-from features.errors import ModelUnavailableError
+from features.errors import ModelUnavailableError, SettingError
 
 
 class _Commands(click.Group):
@@ -28,7 +28,7 @@ class _Commands(click.Group):
             with warnings.catch_warnings():
                 warnings.showwarning = _show_warning
                 return super().invoke(ctx)
-        except (InputError, ModelUnavailableError) as error:
+        except (InputError, ModelUnavailableError, SettingError) as error:
             click.echo(f"Error: {error}", err=True)
             ctx.exit(2)
 

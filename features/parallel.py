@@ -1,0 +1,87 @@
+"""Independent tasks, spread over this machine's cores or over a Dask cluster."""
+
+import os
+import time
+import warnings
+from collections.abc import Callable, Iterable, Iterator
+from contextvars import ContextVar
+from typing import TypeVar
+
+import joblib
+
+from features.errors import SettingError
+
+__all__ = ["parallel_map"]
+
+Task = TypeVar("Task")
+Result = TypeVar("Result")
+
+_WORTH_SECONDS = 20  # new processes take seconds to import torch, so less work stays here
+_CONNECT_SECONDS = 15
+_on_cluster = ContextVar("on_cluster", default=False)
+
+
+def parallel_map(
+    function: Callable[[Task], Result], tasks: Iterable[Task], *, multithreaded: bool = False
+) -> Iterator[Result]:
+    """Yield ``function(task)`` for each task, in order. The function may be a closure.
+
+    Tasks go to the Dask cluster whose address ``CTESTLAB_SCHEDULER`` gives. Without one, long
+    work goes to a process for each core, or for each of ``OMP_NUM_THREADS``, unless the function
+    is ``multithreaded`` and so uses the cores already. A task must not rely on shared state,
+    such as one random generator: give each its own seed.
+    """
+    tasks, address = list(tasks), os.environ.get("CTESTLAB_SCHEDULER")
+    if _on_cluster.get():  # a task that waited for tasks of its own could block the cluster
+        return map(function, tasks)
+    if address and tasks:
+        return _cluster_map(function, tasks, address)
+    return map(function, tasks) if multithreaded else _local_map(function, tasks)
+
+
+def _local_map(function: Callable[[Task], Result], tasks: list[Task]) -> Iterator[Result]:
+    limit = os.environ.get("OMP_NUM_THREADS", "")
+    cores = min(joblib.cpu_count(), int(limit)) if limit.isdigit() else joblib.cpu_count()
+    start = time.monotonic()
+    for done, task in enumerate(tasks):
+        left = len(tasks) - done
+        expected = left * (time.monotonic() - start) / done if done else 0
+        if min(cores, left) > 1 and expected >= _WORTH_SECONDS:
+            with joblib.parallel_config("loky", inner_max_num_threads=1):
+                pool = joblib.Parallel(min(cores, left), return_as="generator", max_nbytes=None)
+            yield from pool(map(joblib.delayed(function), tasks[done:]))
+            return
+        yield function(task)
+
+
+def _cluster_map(
+    function: Callable[[Task], Result], tasks: list[Task], address: str
+) -> Iterator[Result]:
+    try:
+        from distributed import Client
+    except ImportError as error:
+        raise SettingError(
+            f'To use the scheduler {address}, install Dask: pip install "ctestlab[dask]".'
+        ) from error
+    try:
+        client = Client(address, timeout=_CONNECT_SECONDS, set_as_default=False)
+    except (OSError, ValueError) as error:
+        raise SettingError(
+            f"No Dask scheduler answers at {address}. Give its address as tcp://HOST:PORT, or "
+            "leave out --scheduler and CTESTLAB_SCHEDULER to work on this machine."
+        ) from error
+    with client:
+        with warnings.catch_warnings():
+            warnings.filterwarnings("ignore", "Sending large graph")
+            # Sent once, with its data. Unlike scattered data, it outlives the worker that holds it.
+            shared = client.submit(lambda: function, pure=False)
+            futures = client.map(_run, tasks, function=shared, pure=False)
+        yield from (future.result() for future in futures)
+
+
+def _run(task: Task, function: Callable[[Task], Result]) -> Result:
+    token = _on_cluster.set(True)
+    try:
+        return function(task)
+    finally:
+        _on_cluster.reset(token)
