@@ -41,7 +41,9 @@ def compare(
     for encoder in dict.fromkeys(names):
         for label, (layer, pooling) in _POOLINGS.items():
             featuriser = Featuriser(encoder, layer, pooling)
-            vector = replace(experiment, featuriser=replace(featuriser, surface=False))
+            vector = replace(
+                experiment, featuriser=replace(featuriser, surface=False), centred=False
+            )
             both = replace(experiment, featuriser=featuriser)
             predicted = [
                 own.cross_validated("test-taker", _FOLDS, _QUICK) for own in (vector, both)

@@ -39,12 +39,13 @@ def load_experiment(
 @dataclass(frozen=True)
 class Experiment:
     """Wherever a method takes ``unseen``, a mask of the bank's passages, it uses neither their
-    answers nor their labels."""
+    answers nor their labels. Unless ``centred``, the paper's recipe gets the raw features."""
 
     bank: Bank
     labelled: Labelled
     featuriser: Featuriser = field(default_factory=Featuriser)
     seed: int = 0
+    centred: bool = True
 
     @cached_property
     def features(self) -> np.ndarray:
@@ -111,7 +112,8 @@ class Experiment:
         if isinstance(settings, lltm.PaperRecipe):
             size = -(-len(answers.item if answers else rows) // _BATCHES_AN_EPOCH)
             recipe = replace(settings, batch_size=size, seed=self.seed)
-            return lltm.fit_paper_recipe(self.features, answers, labels, recipe)
+            train = _fit_centred if self.centred else lltm.fit_paper_recipe
+            return train(self.features, answers, labels, recipe)
         groups = self.featuriser.groups(self.features.shape[1])
         return lltm.fit(self.features, answers, labels, settings, groups=groups)
 
@@ -149,3 +151,33 @@ class Experiment:
         hidden = set() if unseen is None else {self.bank.texts[i] for i in np.flatnonzero(unseen)}
         allowed = np.array([text not in hidden for text in self.labelled.texts])
         return np.flatnonzero(allowed & ~self.labelled.held_out)
+
+
+def _fit_centred(
+    features: np.ndarray,
+    answers: lltm.Responses | None,
+    labels: lltm.Labels | None,
+    recipe: lltm.PaperRecipe,
+) -> lltm.Fit:
+    """Give the recipe centred features and an intercept, as our own fit has.
+
+    On raw features, each of its steps moves all difficulties by about a logit, and so its result
+    depends on where it happens to stop.
+    """
+    seen = [features[np.unique(answers.item)]] if answers else []
+    mean = np.vstack(seen + ([labels.features] if labels else [])).mean(axis=0)
+
+    def centred(rows: np.ndarray) -> np.ndarray:
+        return np.column_stack([np.ones(len(rows)), rows - mean])
+
+    def raw(weights: np.ndarray) -> np.ndarray:
+        return np.r_[weights[0] + weights[1] - mean @ weights[2:], weights[2:]]
+
+    labels = replace(labels, features=centred(labels.features)) if labels else None
+    fit = lltm.fit_paper_recipe(centred(features), answers, labels, recipe)
+    return replace(
+        fit,
+        difficulty_weights=raw(fit.difficulty_weights),
+        discrimination_weights=raw(fit.discrimination_weights),
+        weight_covariance=fit.weight_covariance[1:, 1:],
+    )

@@ -12,11 +12,13 @@ import lltm
 from ctestlab.chapter import by_sign, interval, new_figure
 from ctestlab.datasets.labelled import Labelled
 from ctestlab.experiments.bank.settles import settles_difficulty
+from ctestlab.experiments.learners.curved import curved_levels
 from ctestlab.models.passage_features import Featuriser
 from ctestlab.study import LEVELS
 from lltm.metrics import bootstrap, level_metrics, pearson
 
 OURS, BASELINE = "Vector and surface measures (ours)", "Settles baseline"
+CURVED = "Ours, curved and with letter sequences"
 
 
 @dataclass(frozen=True)
@@ -51,6 +53,7 @@ def predict_levels(labelled: Labelled, encoder: str) -> HeldOutLevels:
         labels = lltm.Labels(features[~test][:, columns], levels)
         fit = lltm.fit(labels=labels, groups=surface[columns])
         difficulty[name] = fit.predict(features[test][:, columns]).difficulty
+    difficulty[CURVED] = curved_levels(labelled, features, surface)
     commonest = int(np.bincount(levels.ravel()).argmax())
     return HeldOutLevels(list(texts[test]), labelled.levels[test], difficulty, fit, commonest)
 
@@ -58,7 +61,7 @@ def predict_levels(labelled: Labelled, encoder: str) -> HeldOutLevels:
 def correlations(result: HeldOutLevels) -> pd.DataFrame:
     """Tabulate each model's correlation with the mean label."""
     rows = [
-        (name, *(interval(*value) for value in level_metrics(difficulty, result.levels).values()))
+        (name, *(interval(*r, digits=3) for r in level_metrics(difficulty, result.levels).values()))
         for name, difficulty in result.difficulty.items()
     ]
     return pd.DataFrame(rows, columns=["Model", "Pearson's r", "Spearman's ρ"])
