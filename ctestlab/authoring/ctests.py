@@ -125,10 +125,10 @@ def _to_target(passage: Passage, order: Order, target: float) -> CTest:
     test = _finished(_assembled(passage.text, chosen), order, notes, chosen)
     if reach is None or abs(test.error_rate - target) <= TOLERANCE:
         return test
-    missed = (
-        f"The target of {target:.2f} is out of reach: this text allows {reach[0]:.2f} to "
-        f"{reach[1]:.2f}, and this is the nearest test."
-    )
+    allowed = f"this text allows {reach[0]:.2f} to {reach[1]:.2f}"
+    if reach[0] < target < reach[1]:
+        allowed += ", but not every rate between"
+    missed = f"The target of {target:.2f} is out of reach: {allowed}. This is the nearest test."
     return replace(test, reach=reach, notes=(missed, *test.notes))
 
 

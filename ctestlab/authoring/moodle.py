@@ -48,7 +48,9 @@ def _as_html(text: str) -> str:
 
 def _subquestion(gap: Gap) -> str:
     """Accept what our own scoring does: the ending or the whole word, with either apostrophe."""
-    answers = [*gap.endings, *(gap.prefix + ending for ending in gap.endings)]
+    # Of a prefix such as "well-kn", a reader could not tell how much belongs to the whole word.
+    words = [gap.prefix + ending for ending in gap.endings if gap.prefix.isalnum()]
+    answers = [*gap.endings, *words]
     answers += [re.sub("['’]", mark, answer) for answer in answers for mark in "'’"]
     escaped = [
         re.sub(r"[}#~*\\]", r"\\\g<0>", html.escape(answer, quote=False))

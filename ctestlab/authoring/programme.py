@@ -52,7 +52,7 @@ class Programme:
             integrality=1,
             bounds=Bounds(0, self._most),
             constraints=LinearConstraint(matrix.tocsr(), lows, highs),
-            options={"node_limit": _MOST_NODES, "mip_rel_gap": 1e-3, "presolve": False},
+            options={"node_limit": _MOST_NODES, "mip_rel_gap": 1e-3},
         )
         if found.x is None:
             raise RuntimeError(f"The solver found nothing: {found.message}")

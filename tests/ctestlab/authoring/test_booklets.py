@@ -1,0 +1,64 @@
+from itertools import permutations
+
+import numpy as np
+import pytest
+
+from ctestlab.authoring import Order, make_booklets
+from ctestlab.authoring.booklets import arrange, booklet_means, by_booklet
+from ctestlab.datasets.sample_study import sample_passages
+from ctestlab.errors import InputError
+from features.passages import Passage
+
+pytestmark = pytest.mark.usefixtures("model")
+
+
+@pytest.fixture(scope="module")
+def candidates():
+    sample = sample_passages().head(14)
+    return dict(zip(sample["passage_id"], map(Passage, sample["text"]), strict=True))
+
+
+def rates(tests):
+    return [test.error_rate for test in tests.values()]
+
+
+def test_one_booklet_rises_from_the_easiest_candidate_to_the_hardest(candidates):
+    everything = rates(make_booklets(candidates, len(candidates)))
+    chosen = rates(make_booklets(candidates, 4))
+    assert len(chosen) == 4
+    assert chosen == sorted(chosen)
+    assert (chosen[0], chosen[-1]) == (min(everything), max(everything))
+
+
+@pytest.mark.parametrize("target", [None, 0.3])
+def test_parallel_booklets_are_equal_and_share_no_text(candidates, target):
+    tests = make_booklets(candidates, 3, 2, Order(target=target))
+    assert [test.booklet for test in tests.values()] == [1, 1, 1, 2, 2, 2]
+    assert all(rates(booklet) == sorted(rates(booklet)) for booklet in by_booklet(tests).values())
+    first, second = booklet_means(tests).values()
+    assert first == pytest.approx(second, abs=0.02)
+    if target:
+        assert rates(tests) == pytest.approx([0.2, 0.3, 0.4] * 2, abs=0.02)
+
+
+def test_arranging_finds_the_most_even_split_of_few_texts():
+    given = np.array([0.1, 0.14, 0.3, 0.36, 0.5, 0.62])
+    chosen = arrange(given, np.array([0.12, 0.34, 0.56]), 2, balanced=True)
+    best = min(abs(sum(order[:3]) - sum(order[3:])) for order in permutations(given))
+    assert sorted(chosen.ravel()) == list(range(6))
+    assert np.ptp(given[chosen].sum(axis=1)) == pytest.approx(best)
+
+
+def test_unequal_booklets_give_a_warning(candidates):
+    easiest, *_, hardest = make_booklets(candidates, 2)
+    with pytest.warns(UserWarning, match="not parallel.*target"):
+        make_booklets({id_: candidates[id_] for id_ in (easiest, hardest)}, 1, 2)
+
+
+def test_unfit_and_repeated_candidates_are_left_out(library):
+    given = library | {"copy": library["library"], "short": Passage("It rained. We went home.")}
+    with pytest.warns(UserWarning) as warned:
+        assert list(make_booklets(given, 1)) == ["library"]
+    assert ["left out" in str(warning.message) for warning in warned] == [True, True]
+    with pytest.raises(InputError, match="needs 2 texts, and 1 of the 3"):
+        make_booklets(given, 2)
