@@ -1,6 +1,7 @@
 """Executed chapters as one HTML page that needs no other file and no network."""
 
 import html
+import re
 from collections.abc import Mapping
 from pathlib import Path
 
@@ -23,7 +24,9 @@ _PAGE = """<!DOCTYPE html>
  content="default-src 'none'; img-src data:; style-src 'unsafe-inline'">
 <title>{title}</title>
 <style>
-{style}</style>
+{style}
+.scroll {{ max-height: 64rem; }} /* room for all the gaps of a passage */
+</style>
 </head>
 <body class="ctestlab-page">
 <header><h1>{title}</h1>{summary}</header>
@@ -57,8 +60,9 @@ def single_page(
                 parts.append(renderer.render(prose.resolve(cell.source, glue, link)))
             parts += markdown.shown_html(cell)
         heading = renderer.renderInline(markdown.title(notebook))
-        contents.append(f'<li><a href="#{name}">{heading}</a></li>')
-        sections.append(f'<section id="{name}">\n' + "\n".join(parts) + "\n</section>")
+        body, links = _with_anchors("\n".join(parts), name)
+        contents.append(f'<li><a href="#{name}">{heading}</a><ul>{links}</ul></li>')
+        sections.append(f'<section id="{name}">\n{body}\n</section>')
     if prose.cited:
         works = Style().format_entries(prose.cited.values())
         listed = "".join(f"<p>{work.text.render_as('html')}</p>\n" for work in works)
@@ -70,6 +74,18 @@ def single_page(
         contents="".join(contents),
         sections="\n".join(sections),
     )
+
+
+def _with_anchors(body: str, chapter: str) -> tuple[str, str]:
+    """Give each of a chapter's sections an id, and return list items that link to them."""
+    links: list[str] = []
+
+    def anchored(heading: re.Match[str]) -> str:
+        id_ = f"{chapter}-{len(links) + 1}"
+        links.append(f'<li><a href="#{id_}">{heading[1]}</a></li>')
+        return f'<h3 id="{id_}">{heading[1]}</h3>'
+
+    return re.sub(r"<h3>(.*?)</h3>", anchored, body), "".join(links)
 
 
 def _renderer() -> MarkdownIt:

@@ -28,9 +28,9 @@ def in_english(passages: Mapping[str, Passage]) -> bool:
 
 def predicted_difficulty(passages: Mapping[str, Passage]) -> np.ndarray:
     """Return the shipped model's prediction for each passage, on its own scale."""
-    from ctestlab.models.passages import predict_passages
+    from ctestlab.models.passages import load_passage_model
 
-    return predict_passages(passages)["difficulty"].to_numpy()
+    return load_passage_model().predict([passage.text for passage in passages.values()]).difficulty
 
 
 def link_text(predicted: np.ndarray, calibrated: pd.DataFrame) -> TextLink:
@@ -58,15 +58,20 @@ def jump_start(folder: str | Path, passages: Mapping[str, Passage]) -> pd.DataFr
     The interval covers 90%. A passage that the calibration holds, under any id, gets its
     calibrated difficulty. With enough calibrated texts, their features correct the predictions.
     """
+    from ctestlab.models.passages import predict_passages
+
     calibration = load_calibration(folder)
     if not in_english(calibration.passages):
         raise InputError(
             f"{folder}: this calibration is not in English, and the text models know only English. "
             "Give new passages beside calibrated ones, then use `ctestlab calibrate --anchor`."
         )
-    link = _current_link(calibration)
-    difficulty, variance = link.on_scale(predicted_difficulty(passages))
-    correction, residual_sd = _correction(calibration, link, passages)
+    # The saved line may be missing or made for earlier weights, so it is always drawn anew.
+    predicted, table = predicted_difficulty(calibration.passages), calibration.passage_table
+    link = link_text(predicted, table)
+    difficulty, variance = link.on_scale(predict_passages(passages)["difficulty"].to_numpy())
+    errors = table["difficulty"].to_numpy() - link.on_scale(predicted)[0]
+    correction, residual_sd = _correction(calibration, link, errors, passages)
     difficulty = difficulty + correction
     margin = stats.t.ppf(0.95, link.freedom) * np.sqrt(variance + residual_sd**2)
     for place, saved_id in _already_calibrated(calibration, passages).items():
@@ -104,22 +109,8 @@ def _regress(
     return line, covariance, float(np.sqrt(variance)), freedom
 
 
-def _current_link(calibration: Calibration) -> TextLink:
-    """Return the saved link, or make it anew if it is missing or was made for other weights."""
-    from ctestlab.models.passages import load_passage_model
-
-    model, link = load_passage_model(), calibration.text
-    if (
-        link
-        and (link.encoder, link.feature_names) == (model.encoder, list(model.feature_names))
-        and np.allclose(link.cutpoints, model.cutpoints)
-    ):
-        return link
-    return link_text(predicted_difficulty(calibration.passages), calibration.passage_table)
-
-
 def _correction(
-    calibration: Calibration, link: TextLink, passages: Mapping[str, Passage]
+    calibration: Calibration, link: TextLink, errors: np.ndarray, passages: Mapping[str, Passage]
 ) -> tuple[np.ndarray | float, float]:
     """Learn the line's errors from the features, if that helps on texts that are held out."""
     texts = [passage.text for passage in calibration.passages.values()]
@@ -132,10 +123,8 @@ def _correction(
 
     from ctestlab.models.passage_features import Featuriser
 
-    featurise, table = Featuriser(link.encoder), calibration.passage_table
+    featurise = Featuriser(link.encoder)
     features = featurise(texts)
-    on_line, _ = link.on_scale(predicted_difficulty(calibration.passages))
-    errors = table["difficulty"].to_numpy() - on_line
     ridge = make_pipeline(StandardScaler(), RidgeCV(np.logspace(1, 5, 9)))
     held_out = cross_val_predict(ridge, features, errors, groups=texts, cv=GroupKFold(5))
     gain = np.mean(errors**2 - (errors - held_out) ** 2)

@@ -65,9 +65,9 @@ def item_verdict(results: Results) -> str:
         sentences.append("Every passage can stay.")
     revise, drop = (int((gaps["decision"] == name).sum()) for name in ("revise", "drop"))
     if revise or drop or unjudged < len(passages):
+        to_revise, to_drop = (f"{count:,}" if count else "none" for count in (revise, drop))
         sentences.append(
-            f"Of {counted(len(gaps), 'gap')}, {revise or 'none'} should be revised and "
-            f"{drop or 'none'} dropped."
+            f"Of {counted(len(gaps), 'gap')}, {to_revise} should be revised and {to_drop} dropped."
         )
     if clear := int((results.key_check["evidence"] == "clear").sum()):
         sentences.append(f"{counted(clear, 'answer')} marked wrong may belong in the key.")

@@ -43,8 +43,11 @@ class Study:
     @property
     def people_note(self) -> str:
         """The sentence that every table and figure carries: are its people real?"""
-        people = "Simulated" if self.kind == "sample" else "Real"
-        return f"{people} people: {self.name}."
+        # The ids tell where the files cannot, as in the template.
+        ids = self.people.index
+        named_so = len(ids) > 0 and all(id_.startswith("simulated") for id_ in ids)
+        simulated = self.kind == "sample" or named_so
+        return f"{'Simulated' if simulated else 'Real'} people: {self.name}."
 
     @property
     def is_english(self) -> bool:

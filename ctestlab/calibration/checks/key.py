@@ -2,6 +2,7 @@
 
 import numpy as np
 import pandas as pd
+from scipy import stats
 
 from ctestlab.calibration.checks.fit import Residuals
 from ctestlab.calibration.checks.reliability import ScoreVariance
@@ -9,6 +10,7 @@ from ctestlab.study import Study
 from features.passages import normalise_answer
 
 _POSSIBLE, _CLEAR = 1.645, 3.0  # z: one wrong answer in 20, and in 700, reaches these by chance
+_FALSE_DISCOVERIES = 0.2  # among the clear ones: a large bank has millions of wrong answers
 _LEAST_SHARE, _LEAST_PEOPLE = 0.02, 2
 COLUMNS = [
     *("passage_id", "gap", "word", "answer", "answer_word", "people", "share", "evidence", "z"),
@@ -59,7 +61,8 @@ def key_candidates(study: Study, residuals: Residuals, variance: ScoreVariance) 
     outdoes = (table["ability"] > table["ability_right"]) & (table["ability"] > mean + sd / 2)
     shortfall = (table["ability_right"] - table["ability"]) / sd
     like_right = ~(shortfall > np.maximum(0.3, _POSSIBLE / np.sqrt(givers)))
-    clear = usual | (strong & like_right & (table["z"] >= _CLEAR))
+    q = stats.false_discovery_control(stats.norm.sf(table["z"].fillna(0)))
+    clear = usual | (strong & like_right & (table["z"] >= _CLEAR) & (q < _FALSE_DISCOVERIES))
     possible = (strong & (table["z"] >= _POSSIBLE)) | (outdoes & (others == 0))
     table["evidence"] = np.where(clear, "clear", "possible")
     table = table[(clear | possible) & (table["share"] >= _LEAST_SHARE)]

@@ -73,7 +73,7 @@ def gap_fit(results: Results) -> None:
     show_figure(figure, caption, results.summary.people_note)
     say(
         fit_reading=f"Of {counted(len(gaps), 'gap')}, {gaps['infit'].between(0.7, 1.3).mean():.0%} "
-        f"lie in the grey band, and {(gaps['infit'] > 1.3).sum():,} above it."
+        f"lie in the grey band, and {(gaps['infit'] > 1.3).sum() or 'none'} above it."
     )
 
 

@@ -50,6 +50,17 @@ def passage_table(results: Results, rows_shown: int) -> None:
     show_rows(results, table, headings, "The passages, those that need work first.", rows_shown)
 
 
+def gap_table(results: Results, rows_shown: int) -> None:
+    """Show the gaps to revise or drop, and why."""
+    gaps = _urgent_first(results.gaps[results.gaps["decision"] != "keep"])
+    headings = {"passage_id": "Passage", "gap": "Gap", "word": "Word", "error_rate": "Error rate"}
+    caption = "The gaps to drop or revise."
+    if gaps.empty:
+        note("No gap was found to need work.")
+    else:
+        show_rows(results, _written(gaps), headings | _DECISION, caption, rows_shown)
+
+
 def shaded_passages(results: Results, passage_ids: list[str]) -> None:
     """Show each passage with its gaps shaded by error rate, and then its gaps' decisions."""
     if len(passage_ids) < len(results.passages):
@@ -151,8 +162,8 @@ def _written(table: pd.DataFrame) -> pd.DataFrame:
     )
 
 
-def _urgent_first(passages: pd.DataFrame) -> pd.DataFrame:
-    return passages.sort_values("decision", key=lambda words: words.map(_URGENCY), kind="stable")
+def _urgent_first(table: pd.DataFrame) -> pd.DataFrame:
+    return table.sort_values("decision", key=lambda words: words.map(_URGENCY), kind="stable")
 
 
 def _shaded_text(results: Results, passage_id: str, gaps: pd.DataFrame) -> str:

@@ -26,10 +26,11 @@ def remarks(results: Results) -> None:
 
 def reading(results: Results) -> None:
     """Show how the study's files were read, if it came from files."""
-    if results.summary.reading:
-        notes = pd.DataFrame({"note": results.summary.reading})
-        caption = "All this rests on the files having been read as they were meant."
-        show_rows(results, notes, {"note": "How the files were read"}, caption)
+    if not results.summary.reading:
+        note("There are no notes: these data did not come from a study's own files.")
+        return
+    notes = pd.DataFrame({"note": results.summary.reading})
+    show_rows(results, notes, {"note": "Note"}, "How the files were read.")
 
 
 def reliability(results: Results, rows_shown: int) -> None:

@@ -102,3 +102,10 @@ def test_marks_alone_need_no_key_check():
     study = SimulatedBank().study(np.linspace(-2, 2, 30))
     results = analyse(replace(study, answers=study.answers.assign(answer=np.nan)))
     assert results.key_check.empty and not results.summary.typed
+
+
+def test_thousands_of_wrong_answers_give_no_clear_candidate_by_chance():
+    bank = SimulatedBank(100)
+    booklets = np.array([bank.rng.choice(100, 6, replace=False) for _ in range(1500)])
+    evidence = analyse(bank.study(bank.rng.normal(size=1500), booklets)).key_check["evidence"]
+    assert set(evidence) == {"possible"}

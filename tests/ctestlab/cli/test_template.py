@@ -17,6 +17,7 @@ def test_the_template_is_a_study_and_is_never_replaced(tmp_path, name):
     assert template(tmp_path / name).exit_code == 0
     study = read_study(tmp_path / name)
     assert (len(study.people), len(study.passages), len(study.answers)) == (12, 3, 360)
+    assert study.people_note.startswith("Simulated people")
     assert template(tmp_path / name).exit_code == 2
 
 
@@ -26,6 +27,7 @@ def test_nothing_of_the_template_remains_once_its_two_tables_are_overwritten(tmp
     shutil.copytree(clean, tmp_path, dirs_exist_ok=True)
     assert read_study(tmp_path).people.equals(read_study(clean).people)
     assert read_study(tmp_path).ratings is None
+    assert read_study(tmp_path).people_note.startswith("Real people")
 
 
 def test_a_file_in_the_way_is_reported(tmp_path):

@@ -255,10 +255,8 @@ def test_faults_do_not_show_personal_data(sample):
 def test_a_key_row_totals_and_repeated_headings_are_nobody(sample):
     def as_a_teacher_keeps_it(rows):
         headings, people = rows[1], rows[2:]
-        key, totals = (
-            ["Key", "", *people[0][2:]],
-            [[name, "", *"4" * 12] for name in ("Sum", "Mean")],
-        )
+        key = ["Key", "", *people[0][2:]]
+        totals = [[name, "", *"4" * 12] for name in ("Sum", "Mean")]
         return [headings, key, *people[:2], headings, *people[2:], *totals]
 
     study = changed(sample("wide"), as_a_teacher_keeps_it, ";")

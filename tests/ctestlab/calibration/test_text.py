@@ -1,0 +1,111 @@
+"""What the text model adds. Most tests use a stand-in whose errors are known."""
+
+from pathlib import Path
+
+import numpy as np
+import pytest
+
+import lltm
+from ctestlab.calibration import jump_start, load_calibration, text
+from ctestlab.calibration.analysis import analyse
+from ctestlab.calibration.storage import save_calibration
+from ctestlab.calibration.verdict import verdict
+from ctestlab.datasets.simulated_bank import SimulatedBank
+from ctestlab.errors import InputError
+from ctestlab.models import passage_features, passages
+from features.errors import ModelUnavailableError
+from features.passages import parse_passage
+
+FORMAT_1 = Path(__file__).parent / "format_1"
+pytestmark = pytest.mark.filterwarnings("ignore:Do not trust")
+
+
+class StandIn:
+    """Predicts twice the truth plus 3, with an error that the first feature gives away."""
+
+    encoder, feature_names, cutpoints = "none", ("error", "noise"), (1, 2, 3, 4, 5)
+
+    def __init__(self, count):
+        self.bank = SimulatedBank(count, gap_sd=0.5, dependence=0)
+        self.truth = self.bank.difficulty.mean(axis=1)
+        self.table = np.random.default_rng(1).normal(size=(count, 2))
+        self.passages = self.bank.study(np.zeros(1)).passages
+        self.rows = {passage.text: row for row, passage in enumerate(self.passages.values())}
+
+    def features(self, texts):
+        return self.table[[self.rows[text] for text in texts]]
+
+    def predict(self, texts):
+        truth = self.truth[[self.rows[text] for text in texts]]
+        ones = np.ones(len(texts))
+        return lltm.Items(3 + 2 * truth + self.features(texts)[:, 0], ones, ones)
+
+    def study(self, count):
+        """300 people, each on five of the first ``count`` passages."""
+        rng = self.bank.rng
+        booklets = np.array([rng.choice(count, 5, replace=False) for _ in range(300)])
+        return self.bank.study(rng.normal(size=300), booklets)
+
+
+@pytest.fixture
+def model(monkeypatch):
+    model = StandIn(260)
+    monkeypatch.setattr(passages, "load_passage_model", lambda: model)
+    monkeypatch.setattr(passage_features, "Featuriser", lambda encoder: model.features)
+    monkeypatch.setattr(text, "is_english", lambda text: True)
+    return model
+
+
+@pytest.mark.parametrize(("calibrated", "most_error"), [(20, 0.5), (60, 0.25)])
+def test_new_passages_land_on_the_calibrations_scale(model, tmp_path, calibrated, most_error):
+    save_calibration(analyse(model.study(calibrated)).calibration, tmp_path)
+    new, truth = dict(list(model.passages.items())[60:]), model.truth[60:]
+    table = jump_start(tmp_path, new)
+    assert list(table) == ["passage_id", "difficulty", "low", "high", "cefr"]
+    assert np.sqrt(np.mean((table["difficulty"] - truth) ** 2)) < most_error < truth.std()
+    assert np.mean((table["low"] < truth) & (truth < table["high"])) > 0.85
+
+
+def test_levels_rise_with_ability_and_lie_within_their_range(model):
+    people = analyse(model.study(5)).people.sort_values("ability")
+    assert people["cefr"].is_monotonic_increasing and people["cefr"].nunique() > 3
+    assert people["cefr"].between(people["cefr_low"], people["cefr_high"]).all()
+    assert (people["cefr_low"] < people["cefr_high"]).mean() > 0.5
+
+
+def test_without_the_encoder_a_study_is_still_calibrated_and_told_so(model):
+    def unavailable(texts):
+        raise ModelUnavailableError("No network.")
+
+    model.predict = unavailable
+    results = analyse(model.study(5))
+    assert "without the text models" in verdict(results) and "cefr" not in results.people
+
+
+@pytest.mark.parametrize(
+    "sentence",
+    [
+        "Am Morgen fährt sie mit dem Bus in die Stadt und kauft dort frisches Brot für alle.",
+        "Le matin, elle prend le bus pour aller en ville et achète du pain pour toute la famille.",
+        "In de ochtend gaat zij met de bus naar de stad en koopt daar vers brood voor iedereen.",
+        "Por la mañana ella va a la ciudad en autobús y compra pan para toda su familia.",
+    ],
+)
+def test_other_languages_are_not_taken_for_english(sentence):
+    assert not text.in_english({"a": parse_passage(sentence)})
+
+
+def test_a_calibration_that_is_not_in_english_cannot_jump_start(tmp_path):
+    study = SimulatedBank().study(np.linspace(-1, 1, 10))
+    save_calibration(analyse(study).calibration, tmp_path)
+    with pytest.raises(InputError, match="not in English"):
+        jump_start(tmp_path, study.passages)
+
+
+def test_format_1_jump_starts_with_the_shipped_model():
+    saved = load_calibration(FORMAT_1)
+    regapped = parse_passage(saved.passages["garden"].marked().replace("mor[ning]", "m[orning]"))
+    table = jump_start(FORMAT_1, {"same": saved.passages["garden"], "regapped": regapped})
+    assert table["difficulty"][0] == saved.passage_table["difficulty"]["garden"]
+    same, other = table["high"] - table["low"]
+    assert 0 < 2 * same < other
