@@ -7,7 +7,7 @@ from ctestlab.calibration.checks import booklets, decisions, fit, key, shifts
 from ctestlab.calibration.checks.reliability import ScoreVariance
 from ctestlab.calibration.design import mean_by
 from ctestlab.calibration.fitting import Choices, Fitted, fit_study
-from ctestlab.calibration.levels import level_ranges
+from ctestlab.calibration.levels import level_ranges, passage_boundaries
 from ctestlab.calibration.results import Results, Summary
 from ctestlab.calibration.scoring import score_design
 from ctestlab.study import Study
@@ -72,7 +72,9 @@ def _passage_table(fitted: Fitted, residuals: fit.Residuals) -> pd.DataFrame:
         anchored=np.isfinite(fitted.evidence.anchor_se),
     )
     if calibration.text:
-        levels = level_ranges(calibration.text, table["difficulty"], table["se"])
+        levels = level_ranges(
+            passage_boundaries(calibration.text), table["difficulty"], table["se"]
+        )
         table = table.join(levels.set_axis(table.index))
     return table.join(fit.passage_fit(residuals))
 

@@ -9,7 +9,7 @@ import pandas as pd
 
 import lltm
 from ctestlab.calibration.design import Design, mean_by
-from ctestlab.calibration.levels import level_ranges
+from ctestlab.calibration.levels import level_ranges, person_boundaries
 from ctestlab.calibration.model import Calibration
 from ctestlab.calibration.storage import load_calibration
 from ctestlab.errors import InputError
@@ -68,7 +68,8 @@ def score_marks(
         }
     )
     if calibration.text:
-        table = table.join(level_ranges(calibration.text, table["ability"], table["se"]))
+        boundaries = person_boundaries(calibration, calibration.text)
+        table = table.join(level_ranges(boundaries, table["ability"], table["se"]))
     return table
 
 

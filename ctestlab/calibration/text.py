@@ -7,7 +7,7 @@ import numpy as np
 import pandas as pd
 from scipy import stats
 
-from ctestlab.calibration.levels import Z90, level_ranges
+from ctestlab.calibration.levels import Z90, level_ranges, passage_boundaries
 from ctestlab.calibration.linking import SLOPE_SD, Spreads
 from ctestlab.calibration.model import Calibration, TextLink
 from ctestlab.calibration.scoring import keys, same_gaps
@@ -83,7 +83,7 @@ def jump_start(folder: str | Path, passages: Mapping[str, Passage]) -> pd.DataFr
             "difficulty": difficulty,
             "low": difficulty - margin,
             "high": difficulty + margin,
-            "cefr": level_ranges(link, difficulty, margin / Z90)["cefr"],
+            "cefr": level_ranges(passage_boundaries(link), difficulty, margin / Z90)["cefr"],
         }
     )
 

@@ -6,7 +6,7 @@ import seaborn as sns
 from matplotlib.axes import Axes
 from matplotlib.ticker import MaxNLocator
 
-from ctestlab.calibration.levels import Z90, boundaries
+from ctestlab.calibration.levels import Z90, person_boundaries
 from ctestlab.calibration.results import Results
 from ctestlab.calibration.verdict import measurement_verdict
 from ctestlab.chapter import PALETTE, interval, new_figure, note, say, show_figure
@@ -149,7 +149,7 @@ def levels(results: Results) -> None:
     if link is None:
         note("There are no levels for this study: they need English passages and the text model.")
         return
-    places, errors = boundaries(link)
+    places, errors = person_boundaries(results.calibration, link)
     starts = [interval(at, at - Z90 * se, at + Z90 * se, 1) for at, se in np.c_[places, errors]]
     table = pd.DataFrame(
         {
@@ -169,16 +169,18 @@ def levels(results: Results) -> None:
         "possible": "People who may be here",
     }
     table = table.assign(likely=percent(table["likely"]), possible=percent(table["possible"]))
-    show_rows(results, table, headings, "The levels on this study's scale.")
+    show_rows(results, table, headings, "People's levels on this study's scale.")
     known = people[people["given_cefr"].isin(LEVELS)]
     if len(known):
         lead = known["cefr"].map(LEVELS.index) - known["given_cefr"].map(LEVELS.index)
         covered = known["given_cefr"].between(known["cefr_low"], known["cefr_high"]).mean()
+        shares = known["given_cefr"].value_counts(normalize=True).sort_index()
         note(
             f"The study gives a level of its own for {counted(len(known), 'person', 'people')}. "
-            f"It is the estimated one for {(lead == 0).mean():.0%} and lies within the range for "
-            f"{covered:.0%}. On average the estimates are {abs(lead.mean()):.1f} of a level "
-            f"{'higher' if lead.mean() > 0 else 'lower'}."
+            f"It is the estimated one for {(lead == 0).mean():.0%}, where calling everybody "
+            f"{shares.idxmax()} would be right for {shares.max():.0%}, and it lies within the "
+            f"range for {covered:.0%}. On average the estimates are {abs(lead.mean()):.1f} levels "
+            f"{'higher' if lead.mean() > 0 else 'lower'}. {results.summary.people_note}"
         )
 
 

@@ -1,13 +1,16 @@
 """What the text model adds. Most tests use a stand-in whose errors are known."""
 
+from dataclasses import replace
 from pathlib import Path
 
 import numpy as np
 import pytest
+from scipy.special import expit, ndtri
 
 import lltm
 from ctestlab.calibration import jump_start, load_calibration, text
 from ctestlab.calibration.analysis import analyse
+from ctestlab.calibration.levels import MASTERY, person_boundaries
 from ctestlab.calibration.storage import save_calibration
 from ctestlab.calibration.verdict import verdict
 from ctestlab.datasets.simulated_bank import SimulatedBank
@@ -109,3 +112,13 @@ def test_format_1_jump_starts_with_the_shipped_model():
     assert table["difficulty"][0] == saved.passage_table["difficulty"]["garden"]
     same, other = table["high"] - table["low"]
     assert 0 < 2 * same < other
+
+
+def test_mastering_the_average_passage_gives_its_level():
+    saved = load_calibration(FORMAT_1)
+    average = saved.passage_table["difficulty"].mean()
+    link = replace(saved.text, line=[average, 0.5])  # the average passage parts B1 from B2
+    places, _ = person_boundaries(saved, link)
+    gaps = average + saved.scale.gap_sd * ndtri(np.linspace(0.001, 0.999, 500))
+    assert expit(places[2] - gaps).mean() == pytest.approx(MASTERY, abs=0.01)
+    assert np.diff(places) == pytest.approx(1)
