@@ -34,6 +34,7 @@ def measure() -> list[dict[str, Any]]:
     agreement = count_f1(theirs.to_numpy(), ours[theirs.columns].to_numpy())
     plain = agreement[theirs.columns.isin(_SAME_RULE)].min()
     words = f"{ours['word_count'].sum():,} words in {len(texts)} passages"
+    verdict = "equal" if again.equals(ours) else "differ from"
     return [
         {
             "work": f"lexico-grammatical rates of {words}",
@@ -51,8 +52,7 @@ def measure() -> list[dict[str, Any]]:
             "peer_seconds": seconds["parse"],
             "our_seconds": seconds["rules"],
             "target": "under 15% of the parse",
-            "agreement": f"Counts from stored parses {'equal' if again.equals(ours) else 'DIFFER from'}"
-            " those from fresh ones.",
+            "agreement": f"Counts from stored parses {verdict} those from fresh ones.",
         },
     ]
 

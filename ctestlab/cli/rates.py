@@ -4,7 +4,7 @@ from pathlib import Path
 
 import click
 
-from ctestlab.cli._options import passages_argument, table_option
+from ctestlab.cli._options import passages_argument, scheduler_option, table_option
 
 
 @click.command()
@@ -16,6 +16,7 @@ from ctestlab.cli._options import passages_argument, table_option
     help="List every match of one feature, such as passive_short, in its context.",
 )
 @table_option
+@scheduler_option
 def rates(passages: Path, counts: bool, show: str | None, out: Path | None) -> None:
     """Count grammatical features in each passage, and score it on six dimensions of style.
 

@@ -43,20 +43,25 @@ def present_progressive(text: Text) -> Iterator[Word]:
 
 
 def _passives(text: Text) -> list[Word]:
-    """Participles after *be* or *get*, both of *was signed and sealed* included."""
+    """Participles with their own *be* or *get*; *is gone* has no active counterpart."""
     found = [
         word.head
         for word in text.labelled("auxpass")
         if word.lemma in ("be", "get") or word.form in _BE
     ]
-    own = [v for v in dict.fromkeys(found) if v.tag in ("VBN", "VBD") and v.form != "been"]
-    return own + [
+    return [
         verb
-        for verb in text.labelled("conj")
-        if verb.tag == "VBN"
-        and verb.first_conjunct in own
-        and not verb.child("aux", "auxpass", *SUBJECTS)
+        for verb in dict.fromkeys(found)
+        if verb.tag in ("VBN", "VBD") and verb.form not in ("been", "gone")
     ]
+
+
+def conjoined_passives(text: Text) -> Iterator[Word]:
+    """Passives that borrow their auxiliary: *was signed and* sealed."""
+    for verb in text.labelled("conj"):
+        bare = verb.tag == "VBN" and not verb.child("aux", "auxpass", *SUBJECTS)
+        if bare and verb.first_conjunct in _passives(text):
+            yield verb
 
 
 def _has_agent(verb: Word) -> bool:
@@ -153,6 +158,7 @@ FEATURES = {
     "existential": Feature("existential “there”", lambda text: text.labelled("EX"), 20),
     "passive_short": Feature("agentless passives", agentless_passives, 17),
     "passive_by": Feature("by-passives", by_passives, 18),
+    "passive_conj": Feature("passives that share an auxiliary", conjoined_passives),
     "infinitive": Feature("to-infinitives", infinitives, 24),
     "split_infinitive": Feature("split infinitives", split_infinitives, 62),
     "split_aux": Feature("adverbs after an auxiliary", split_auxiliaries, 63),

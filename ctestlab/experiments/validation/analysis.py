@@ -11,6 +11,7 @@ from ctestlab.datasets.corpora import cut_to_length, load_clear
 from ctestlab.datasets.sample_study import sample_passages
 from ctestlab.dimensions import (
     Dimensions,
+    HeywoodWarning,
     Pruning,
     factor_analysis,
     match_paper,
@@ -18,6 +19,7 @@ from ctestlab.dimensions import (
     reference_dimensions,
 )
 from ctestlab.dimensions.factoring import ROTATIONS
+from ctestlab.dimensions.matching import paper_structure
 from ctestlab.errors import InputError
 from ctestlab.experiments.validation.description import pole
 from features.grammar import FEATURES, as_rates, count_features
@@ -114,6 +116,8 @@ class Analysis:
 def load_corpus(study: str, passages: int) -> Corpus:
     """Return at most so many different texts of ``"sample"``, ``"public"`` or a study's path."""
     remark = ""
+    if passages < 1:
+        raise InputError(f"passages is {passages}. Ask for one at least.")
     if study == "public":
         table = load_clear().sample(frac=1, random_state=0).head(passages).set_index("passage_id")
         origin = "CLEAR excerpts (Crossley and others, 2021), cut to the length of a C-test"
@@ -134,15 +138,8 @@ def analyse(corpus: Corpus, method: Method) -> Analysis:
     rates = as_rates(count_features(list(corpus.texts))).set_axis(corpus.texts.index).fillna(0)
     obstacle = f"A factor analysis needs {FEWEST_TO_FACTOR} different texts, not {len(rates)}."
     if len(rates) >= FEWEST_TO_FACTOR:
-        fate = prune(rates, method.pruning)
         try:
-            with warnings.catch_warnings(record=True) as caught:
-                warnings.simplefilter("always")
-                found = factor_analysis(
-                    rates.loc[:, fate == "kept"], method.factors, method.rotation
-                )
-            remarks = tuple(str(w.message) for w in caught if issubclass(w.category, UserWarning))
-            return Analysis(corpus, method, rates, _facing_as_in_paper(found), fate, remarks)
+            return _factored(corpus, method, rates, prune(rates, method.pruning), "F")
         except InputError as error:
             obstacle = str(error)
     remark = (
@@ -152,14 +149,35 @@ def analyse(corpus: Corpus, method: Method) -> Analysis:
     return Analysis(corpus, method, rates, reference_dimensions(), None, (remark,))
 
 
+def replicate(analysis: Analysis) -> Analysis | None:
+    """Factor the paper's own variables, unpruned, into P1, P2…; None if that cannot be done."""
+    if analysis.fate is None:
+        return None
+    rates = analysis.rates
+    usable = rates.columns.isin(paper_structure().index) & (rates.nunique() > 1)
+    usable &= ~analysis.fate.isin(["exact sum", "redundant"])
+    fate = usable.map({True: "kept", False: "left out"})
+    try:
+        return _factored(analysis.corpus, analysis.method, rates, fate, "P")
+    except InputError:
+        return None
+
+
+def _factored(
+    corpus: Corpus, method: Method, rates: pd.DataFrame, fate: pd.Series, letter: str
+) -> Analysis:
+    with warnings.catch_warnings(record=True) as caught:
+        warnings.simplefilter("always")
+        found = factor_analysis(rates.loc[:, fate == "kept"], method.factors, method.rotation)
+    remarks = tuple(str(w.message) for w in caught if issubclass(w.category, HeywoodWarning))
+    # A factor that takes the paper's name is turned so that the name reads the right way round.
+    pairs = match_paper(found.structure)
+    signs = pairs["sign"].where(pairs["name"] != "", 1).to_numpy()
+    found = found.arranged(range(len(signs)), signs, [letter + id_[1:] for id_ in pairs.index])
+    return Analysis(corpus, method, rates, found, fate, remarks)
+
+
 def without(values: np.ndarray, controls: np.ndarray) -> np.ndarray:
     """Return what is left of the values, shape (passages[, n]), once the controls are fixed."""
     design = np.column_stack([np.ones(len(controls)), controls])
     return values - design @ np.linalg.lstsq(design, values)[0]
-
-
-def _facing_as_in_paper(found: Dimensions) -> Dimensions:
-    """Turn a factor that takes the paper's name so that the name reads the right way round."""
-    pairs = match_paper(found.structure)
-    signs = pairs["sign"].where(pairs["name"] != "", 1).to_numpy()
-    return found.arranged(range(len(signs)), signs, list(pairs.index))

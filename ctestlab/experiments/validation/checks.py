@@ -1,10 +1,10 @@
-"""Three checks on the dimensions: against the paper's, under resampling, and at a fixed length."""
+"""Checks on the dimensions: against the paper's, under resampling, and at a fixed length."""
 
 import numpy as np
 import pandas as pd
 
 from ctestlab.chapter import PALETTE, interval, new_figure, note, say, show_figure, show_table
-from ctestlab.dimensions import bootstrap_loadings, match_paper
+from ctestlab.dimensions import adequacy, bootstrap_loadings, match_paper
 from ctestlab.dimensions.matching import (
     PAPER_NAMES,
     SAME_FACTOR,
@@ -13,7 +13,7 @@ from ctestlab.dimensions.matching import (
     paper_structure,
 )
 from ctestlab.dimensions.stability import Stability, refit
-from ctestlab.experiments.validation.analysis import Analysis, without
+from ctestlab.experiments.validation.analysis import Analysis, replicate, without
 from ctestlab.experiments.validation.description import listed
 from ctestlab.experiments.validation.steps import NOT_FACTORED
 from features.grammar import FEATURES
@@ -22,9 +22,9 @@ from lltm.metrics import bootstrap, pearson
 _FEATURES_SHOWN = 4
 
 
-def resample(analysis: Analysis, resamples: int, seed: int) -> Stability | None:
+def resample(analysis: Analysis | None, resamples: int, seed: int) -> Stability | None:
     """Bootstrap the loadings, unless they are the reference ones."""
-    if analysis.projected:
+    if analysis is None or analysis.projected:
         return None
     sources, rotation = np.arange(len(analysis.rates)), analysis.method.rotation
     return bootstrap_loadings(
@@ -34,37 +34,67 @@ def resample(analysis: Analysis, resamples: int, seed: int) -> Stability | None:
 
 def show_paper_match(analysis: Analysis, stability: Stability | None) -> None:
     """Show each factor's congruence with each of the paper's, and say which ones match."""
-    ours, theirs = analysis.dimensions.structure, paper_structure()
-    shared = ours.index.intersection(theirs.index)
-    cosines = abs(congruence(ours.loc[shared].to_numpy(), theirs.loc[shared].to_numpy()))
-    pairs = match_paper(ours)
-    table = pd.DataFrame(cosines, columns="paper's " + theirs.columns)
+    caption = (
+        "Tucker's congruence with the six dimensions of the 2021 paper, over the "
+        f"{len(_shared(analysis.dimensions.structure))} features that both have. The paper's were "
+        "found in other passages, by another tagger."
+    )
+    show_table(_match_table(analysis, stability), caption, analysis.corpus.people_note)
+    say(match_reading=f"With our own choice of features, {_read_matches(analysis)}")
+
+
+def show_replication(analysis: Analysis, resamples: int, seed: int) -> None:
+    """Show the same for the factors of the paper's own variables."""
+    again = replicate(analysis)
+    if again is None:
+        say(replication_reading="")
+        note(NOT_FACTORED)
+        return
+    caption = (
+        f"The same for {len(again.dimensions.mean)} of the paper's own variables, unpruned (KMO "
+        f"{adequacy(again.factored_rates)['kmo']:.2f}; the factors explain "
+        f"{again.dimensions.variance.sum():.0%} of the variance)."
+    )
+    table = _match_table(again, resample(again, resamples, seed))
+    show_table(table, caption, analysis.corpus.people_note)
+    for remark in again.remarks:
+        note(remark)
+    say(replication_reading=f"With the paper's variables, {_read_matches(again)}")
+
+
+def _shared(structure: pd.DataFrame) -> pd.Index:
+    return structure.index.intersection(paper_structure().index)
+
+
+def _with_paper(structure: pd.DataFrame) -> np.ndarray:
+    """Return the size of each factor's congruence (rows) with each of the paper's."""
+    ours, theirs = (table.loc[_shared(structure)] for table in (structure, paper_structure()))
+    return abs(congruence(ours.to_numpy(), theirs.to_numpy()))
+
+
+def _match_table(analysis: Analysis, stability: Stability | None) -> pd.DataFrame:
+    ours = analysis.dimensions.structure
+    cosines = _with_paper(ours)
+    table = pd.DataFrame(cosines, columns="paper's " + paper_structure().columns)
     table.insert(0, "ours", ours.columns)
     if stability:
-        again = [
-            abs(congruence(s.loc[shared].to_numpy(), theirs.loc[shared].to_numpy()))
-            for s in stability.structures
-        ]
-        closest = np.array(again)[:, np.arange(len(cosines)), cosines.argmax(axis=1)]
+        again = np.array([_with_paper(structure) for structure in stability.structures])
+        closest = again[:, np.arange(len(cosines)), cosines.argmax(axis=1)]
         bounds = np.quantile(closest, [0.05, 0.95], axis=0)
         table["highest, 90% interval"] = list(map(interval, cosines.max(axis=1), *bounds))
-    table["name earned"] = pairs["name"].replace("", "–").to_numpy()
-    caption = (
-        f"Tucker's congruence with the six dimensions of the 2021 paper, over the {len(shared)} "
-        "features that both have. The paper's were found in other passages, by another tagger."
-    )
-    show_table(table, caption, analysis.corpus.people_note)
-    named = pairs[pairs["name"] != ""]
-    found = [
-        f"{id_} matches its {row.partner} ({row['name'].lower()})" for id_, row in named.iterrows()
-    ]
-    missing = [id_ for id_ in PAPER_NAMES if id_ not in set(named["partner"])]
-    reading = (
-        f"Against the paper, {listed(found)}." if found else "No factor matches one of the paper's."
-    )
-    if found and missing:
-        reading += f" Nothing here matches its {listed(missing)}."
-    say(match_reading=reading)
+    table["name earned"] = match_paper(ours)["name"].replace("", "–").to_numpy()
+    return table
+
+
+def _read_matches(analysis: Analysis) -> str:
+    pairs = match_paper(analysis.dimensions.structure).sort_values("partner")
+    named = pairs.loc[pairs["name"] != "", "partner"]
+    if named.empty:
+        return "no factor matches one of the paper's dimensions."
+    found = listed([f"{theirs} (our {ours})" for ours, theirs in named.items()])
+    missing = [id_ for id_ in PAPER_NAMES if id_ not in set(named)]
+    rest = f"; nothing matches its {listed(missing)}" if missing else ""
+    return f"we find the paper's {found}{rest}."
 
 
 def show_stability(analysis: Analysis, stability: Stability | None) -> None:
@@ -130,6 +160,6 @@ def show_length(analysis: Analysis) -> None:
     show_table(table, caption, analysis.corpus.people_note)
     lost = list(kept.index[kept < SAME_FACTOR])
     outcome = f"every factor survives but {listed(lost)}" if lost else "every factor survives"
-    say(
-        length_reading=f"With length held fixed, {'no factor survives' if len(lost) == len(kept) else outcome}."
-    )
+    if len(lost) == len(kept):
+        outcome = "no factor survives"
+    say(length_reading=f"With length held fixed, {outcome}.")

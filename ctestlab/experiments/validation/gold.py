@@ -229,6 +229,7 @@ STRUCTURAL: dict[str, Test] = {
     "pro_do": lambda w: w.lemma == "do" and w.dep != "aux",
     "existential": lambda w: w.xpos == "EX",
     "passive_by": lambda w: w.has("aux:pass") and w.has("obl:agent"),
+    "passive_conj": lambda w: _participle("VBN", "conj")(w) and w.head.has("aux:pass"),
     "infinitive": lambda w: w.xpos == "TO" and w.dep == "mark",
     "split_infinitive": lambda w: (
         w.xpos == "TO"

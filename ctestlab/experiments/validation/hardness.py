@@ -5,7 +5,7 @@ import pandas as pd
 
 from ctestlab.chapter import PALETTE, interval, new_figure, note, say, show_figure, show_table
 from ctestlab.chapter.prose import format_value
-from ctestlab.experiments.validation.analysis import without
+from ctestlab.experiments.validation.analysis import replicate, without
 from ctestlab.experiments.validation.description import listed, pole
 from ctestlab.experiments.validation.difficulty import (
     LABELS_ONLY,
@@ -17,11 +17,13 @@ from ctestlab.experiments.validation.difficulty import (
     held_out_prediction,
     williams_p,
 )
+from ctestlab.experiments.validation.steps import NOT_FACTORED
 from ctestlab.study import LEVELS
 from features.grammar import FEATURES
 from lltm.metrics import Estimate, bootstrap, pearson
 
 _WORTH_READING = 0.2  # a weaker correlation explains under 4% of the variance
+_STRONG = 0.5  # as in the paper
 _QUANTILES = np.array([0.02, 0.25, 0.5, 0.75, 0.98])
 
 
@@ -90,7 +92,8 @@ def show_correlations(comparison: Comparison) -> None:
         direct = _correlations(comparison.difficulty, comparison.difficulty[comparison.truth])
         truth_reading += (
             " The two models that saw only CEFR labels do give one: ours correlates with the "
-            f"ratings at {interval(*direct[LABELS_ONLY])}, and the baseline at {interval(*direct[SETTLES])}."
+            f"ratings at {interval(*direct[LABELS_ONLY])}, and the baseline at "
+            f"{interval(*direct[SETTLES])}."
         )
     say(hard_reading=reading.strip(), truth_reading=truth_reading)
 
@@ -145,6 +148,27 @@ def _verdict(signs: pd.Series) -> str:
     return "does not differ clearly from the baseline on any dimension"
 
 
+def show_paper_dimensions(comparison: Comparison) -> None:
+    """Show the correlations on the factors of the paper's own variables."""
+    again = replicate(comparison.analysis)
+    if again is None:
+        say(paper_reading="")
+        note(NOT_FACTORED)
+        return
+    found = {source: _correlations(again.scores, d) for source, d in comparison.difficulty.items()}
+    table = pd.DataFrame({"dimension": again.titles} | {n: _cells(r) for n, r in found.items()})
+    caption = "Correlations with the factors of the paper's own variables, with 95% intervals."
+    show_table(table, caption, comparison.people_note)
+    ours, baseline = (
+        listed([id_ for id_, r in found[source].items() if abs(r.value) > _STRONG])
+        for source in (OURS, SETTLES)
+    )
+    say(
+        paper_reading=f"Of the factors of the paper's variables, our model correlates strongly "
+        f"(over {_STRONG} in size) with {ours}, and the baseline with {baseline}."
+    )
+
+
 def show_fixed_length(comparison: Comparison) -> None:
     """Show the correlations that remain when lengths are held fixed."""
     analysis, ours = comparison.analysis, comparison.difficulty[OURS]
@@ -169,8 +193,9 @@ def show_fixed_length(comparison: Comparison) -> None:
         [id_ for id_ in clear if _is_clear(after[id_], like=before[id_])] for after in (one, three)
     )
     reading = (
-        f"With passage length fixed, the link with difficulty survives for {listed(first, 'no dimension')}. "
-        f"With sentence and word length fixed too, it survives for {listed(second, 'no dimension')}."
+        "With passage length fixed, the link with difficulty survives for "
+        f"{listed(first, 'no dimension')}. With sentence and word length fixed too, it survives "
+        f"for {listed(second, 'no dimension')}."
     )
     say(fixed_length_reading=reading if clear else "There was no clear link for length to explain.")
 
@@ -202,7 +227,10 @@ def show_explained(comparison: Comparison) -> None:
     show_table(table, caption, comparison.people_note)
     rest = ours - predicted["the dimensions"]
     rarity = bootstrap(pearson, rest, -surface["content_zipf"].to_numpy())
-    rest_reading = f"What the dimensions leave over correlates with the rarity of the words at {interval(*rarity)}."
+    rest_reading = (
+        "What the dimensions leave over correlates with the rarity of the words at "
+        f"{interval(*rarity)}."
+    )
     if comparison.truth:
         truth = comparison.difficulty[comparison.truth].to_numpy()
         real = bootstrap(_partial, ours, truth, analysis.scores.to_numpy())
@@ -211,7 +239,10 @@ def show_explained(comparison: Comparison) -> None:
             if real.low > 0
             else "so it may be only noise"
         )
-        rest_reading += f" With the {comparison.truth}, dimensions held fixed, it correlates at {interval(*real)}, {verdict}."
+        rest_reading += (
+            f" With the {comparison.truth}, dimensions held fixed, it correlates at "
+            f"{interval(*real)}, {verdict}."
+        )
     say(
         explained_share=f"{max(0, shares['the dimensions'].value):.0%}",
         lengths_share=f"{max(0, shares['passage, sentence and word length'].value):.0%}",

@@ -1,7 +1,8 @@
 import html
 import re
 
-from ctestlab.experiments.validation.analysis import Method, analyse, load_corpus
+from ctestlab.dimensions.matching import paper_structure
+from ctestlab.experiments.validation.analysis import Method, analyse, load_corpus, replicate
 from ctestlab.experiments.validation.description import highlight
 
 
@@ -23,3 +24,10 @@ def test_highlighting_marks_the_matches_and_keeps_text_as_text():
     assert re.findall("<mark[^>]*>(.*?)</mark>", marked) == ["We", "n’t"]
     assert "<script" not in marked
     assert html.unescape(re.sub("</?mark[^>]*>", "", marked)) == text
+
+
+def test_a_replication_keeps_the_papers_variables_but_no_sum_or_overlap():
+    again = replicate(analyse(load_corpus("sample", 160), Method(factors=2)))
+    assert list(again.scores) == ["P1", "P2"]
+    assert set(paper_structure().index) ^ set(again.factored_rates) == {"nn_all", "th_vb"}
+    assert replicate(analyse(load_corpus("sample", 30), Method())) is None
