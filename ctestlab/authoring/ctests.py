@@ -105,7 +105,7 @@ def _check(passage: Passage, order: Order) -> None:
 def make_ctest(passage: Passage, order: Order) -> CTest:
     """Gap one passage that `unfit` has passed."""
     if order.target is not None:
-        return _to_target(passage, order, order.target)
+        return to_target(Search(passage, order), order.target)
     if passage.gaps and order.keeps_gaps:
         return _finished(passage, order, ["It had gaps already, and they were kept."])
     standard = standard_test(passage.text, order)
@@ -113,8 +113,9 @@ def make_ctest(passage: Passage, order: Order) -> CTest:
     return _finished(replace(standard, gaps=gaps), order, [])
 
 
-def _to_target(passage: Passage, order: Order, target: float) -> CTest:
-    search, reach, notes = Search(passage, order), None, []
+def to_target(search: Search, target: float) -> CTest:
+    """Finish the nearest test that a search finds. One search serves any number of targets."""
+    order, reach, notes = replace(search.order, target=target), None, []
     chosen = search.nearest(target)
     if abs(mean_rate(chosen) - target) > TOLERANCE:
         found = [chosen, search.nearest(0), search.nearest(1)]
@@ -122,7 +123,8 @@ def _to_target(passage: Passage, order: Order, target: float) -> CTest:
         reach = min(map(mean_rate, found)), max(map(mean_rate, found))
     if names := [choice.gap.word for choice in chosen if choice.word.is_name]:
         notes.append(f"Names are gapped: {', '.join(names)}.")
-    test = _finished(_assembled(passage.text, chosen), order, notes, chosen)
+    passage = Passage(search.passage.text, tuple(choice.gap for choice in chosen))
+    test = _finished(passage, order, notes, chosen)
     if reach is None or abs(test.error_rate - target) <= TOLERANCE:
         return test
     allowed = f"this text allows {reach[0]:.2f} to {reach[1]:.2f}"
@@ -130,10 +132,6 @@ def _to_target(passage: Passage, order: Order, target: float) -> CTest:
         allowed += ", but not every rate between"
     missed = f"The target of {target:.2f} is out of reach: {allowed}. This is the nearest test."
     return replace(test, reach=reach, notes=(missed, *test.notes))
-
-
-def _assembled(text: str, chosen: list[Choice]) -> Passage:
-    return Passage(text, tuple(choice.gap for choice in chosen))
 
 
 def _finished(

@@ -12,8 +12,8 @@ from features.passages import Gap, Passage
 
 _STYLE = Path(__file__).with_name("pages.css")
 _INSTRUCTIONS = (
-    "Some words in each text have lost their ending. Write the missing letters, one on each line. "
-    "An apostrophe takes a line too."
+    "Some words in each text have lost their ending. Write the missing letters, one in each blank. "
+    "An apostrophe counts as a letter."
 )
 _LOOSE_INSTRUCTIONS = " Where another word fits, it may be shorter or longer."
 # A long line that ends without a blank one was broken by an editor, not by its author.

@@ -5,7 +5,7 @@ from pathlib import Path
 
 import click
 
-from ctestlab.cli._options import passages_argument, table_option
+from ctestlab.cli._options import compute_options, passages_argument, table_option
 
 
 def _file_option(name: str, suffix: str, explanation: str) -> Callable:
@@ -61,6 +61,7 @@ def _words_option(name: str, explanation: str) -> Callable:
 @table_option
 @_file_option("--page", ".html", "Also write FILE.html to print, and its key FILE-key.html.")
 @_file_option("--moodle", ".xml", "Also write FILE.xml for Moodle's question bank.")
+@compute_options
 def gap(
     passages: Path,
     gaps: int | None,
@@ -104,6 +105,11 @@ def gap(
             click.echo(f"Passage {passage_id!r}: {note}", err=True)
     for number, rate in booklet_means(tests).items() if booklet else ():
         click.echo(f"Booklet {number} has an error rate of {rate:.3f}.", err=True)
+    if moodle:
+        click.echo(
+            "Moodle does not show how many letters are missing, so expect more errors there.",
+            err=True,
+        )
     click.echo(
         f"These rates are predicted for learners {ability:+g} logits from those of the 2019 study, "
         "who were mostly B2 to C1. Use --ability for others.",

@@ -9,11 +9,14 @@ import seaborn as sns
 from matplotlib.figure import Figure
 
 from ctestlab.authoring import CTest, Order, make_ctests
+from ctestlab.authoring.ctests import to_target
+from ctestlab.authoring.search import Search
 from ctestlab.chapter import by_sign, interval, new_figure, note, show_shaded
 from ctestlab.datasets.sample_study import sample_passages
 from ctestlab.experiments.gaps.data import GapData
 from ctestlab.experiments.gaps.learners import mean_rate
 from ctestlab.experiments.gaps.prediction import Comparison
+from features.construction import gappable_words
 from features.passages import Passage, parse_passage
 from lltm.metrics import Estimate, bootstrap, pearson, rmse
 
@@ -24,11 +27,9 @@ _EXAMPLE = "s008"
 def three_versions(text: str, easy: float, hard: float, ability: float) -> dict[str, CTest]:
     """Gap the text, or else a B2 passage of the sample, in the standard way and to two targets."""
     text = text or sample_passages().set_index("passage_id").loc[_EXAMPLE, "text"]
-    passages = {"text": Passage(parse_passage(text).text)}
-    return {
-        name: make_ctests(passages, Order(target=target, ability=ability))["text"]
-        for name, target in {"standard": None, "easy": easy, "hard": hard}.items()
-    }
+    passage, order = Passage(parse_passage(text).text), Order(ability=ability)
+    standard, search = make_ctests({"text": passage}, order)["text"], Search(passage, order)
+    return {"standard": standard, "easy": to_target(search, easy), "hard": to_target(search, hard)}
 
 
 def show_version(test: CTest, title: str) -> None:
@@ -44,6 +45,7 @@ def compare_versions(versions: Mapping[str, CTest]) -> pd.DataFrame:
     rows = []
     for name, test in versions.items():
         gaps, rates = test.passage.gaps, test.gaps["error_rate"]
+        halves = {word.gap().end: word.gap().prefix for word in gappable_words(test.passage.text)}
         rows.append(
             {
                 "version": name,
@@ -52,7 +54,7 @@ def compare_versions(versions: Mapping[str, CTest]) -> pd.DataFrame:
                 "easiest gap": rates.min(),
                 "hardest gap": rates.max(),
                 "letters to write": sum(len(gap.endings[0]) for gap in gaps),
-                "gaps of half a word": sum(len(gap.prefix) == len(gap.word) // 2 for gap in gaps),
+                "gaps of half a word": sum(gap.prefix == halves[gap.end] for gap in gaps),
             }
         )
     return pd.DataFrame(rows)
