@@ -73,7 +73,9 @@ def word_table(docs: list[Doc], senses: Counter[str]) -> pd.DataFrame:
     ]
     latin, rows = latin_words(words), []
     for word in words:
-        level = LEVELS.get_average_word_level_float(word)
+        # A word is first learnt in its easiest class: "good" is A1, though the noun is B2.
+        by_class = LEVELS.get_pos_level_dict_for_word(word, word_level_as_float=True)
+        level = min(by_class.values(), default=None)
         seen = tags[word]
         expected = tokens * wordfreq.word_frequency(word, "en")
         common_uses = seen.total() - seen["NNP"] - seen["NNPS"]

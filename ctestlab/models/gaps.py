@@ -147,47 +147,40 @@ def _reads_as_english(text: str) -> bool:
     return is_english(text) or listed > _LISTED_SHARE * len(words)
 
 
-def fit_regression(
-    features: pd.DataFrame, rates: np.ndarray, texts: np.ndarray, signs: Mapping[str, int] = SIGNS
-) -> Regression:
-    """Fit error rates by the features in ``signs`` (0 lets a weight go either way).
+def fit_regression(features: pd.DataFrame, rates: np.ndarray, texts: np.ndarray) -> Regression:
+    """Fit error rates by the features in `SIGNS`.
 
     The ridge penalty is the one that best predicts held-out ``texts``, a label for each gap.
     """
+    values, count = features[list(SIGNS)].to_numpy(), min(_INNER_FOLDS, len(set(texts)))
+    folds = list(GroupKFold(count).split(rates, groups=texts)) if count > 1 else []
 
     def held_out_error(penalty: float) -> float:
-        return sum(
-            np.square(
-                expit(_fit(features.iloc[train], rates[train], signs, penalty).logits(features))
-                - rates
-            )[test].sum()
-            for train, test in GroupKFold(folds).split(rates, groups=texts)
-        )
+        error = 0.0
+        for train, test in folds:
+            intercept, weights = _fit(values[train], rates[train], penalty)
+            error += np.square(expit(intercept + values[test] @ weights) - rates[test]).sum()
+        return round(error, 6)
 
-    folds = min(_INNER_FOLDS, len(set(texts)))
-    penalty = min(_PENALTIES, key=held_out_error) if folds > 1 else _PENALTIES[0]
-    return _fit(features, rates, signs, penalty)
+    intercept, weights = _fit(values, rates, min(_PENALTIES, key=held_out_error))
+    return Regression(intercept, dict(zip(SIGNS, weights.tolist(), strict=True)))
 
 
-def _fit(
-    features: pd.DataFrame, rates: np.ndarray, signs: Mapping[str, int], penalty: float
-) -> Regression:
-    values = features[list(signs)].to_numpy()
+def _fit(values: np.ndarray, rates: np.ndarray, penalty: float) -> tuple[float, np.ndarray]:
     centre, spread = values.mean(axis=0), values.std(axis=0)
     spread[spread < 1e-9] = np.inf
     design = np.column_stack([np.ones(len(rates)), (values - centre) / spread])
-    penalties = np.r_[0, np.full(len(signs), penalty)]
+    penalties = np.r_[0, np.full(len(SIGNS), penalty)]
 
     def loss(weights: np.ndarray) -> tuple[float, np.ndarray]:
         logits = design @ weights
         misfit = np.logaddexp(0, logits).sum() - rates @ logits + penalties @ weights**2 / 2
         return misfit, (expit(logits) - rates) @ design + penalties * weights
 
-    bounds = [(0 if sign > 0 else None, 0 if sign < 0 else None) for sign in (0, *signs.values())]
+    bounds = [(0 if sign > 0 else None, 0 if sign < 0 else None) for sign in (0, *SIGNS.values())]
     found = minimize(loss, np.zeros(len(bounds)), jac=True, bounds=bounds, tol=1e-12).x
     weights = found[1:] / spread
-    named = dict(zip(signs, weights.tolist(), strict=True))
-    return Regression(float(found[0] - weights @ centre), named)
+    return float(found[0] - weights @ centre), weights
 
 
 def interval_margin(predicted: np.ndarray, observed: np.ndarray, texts: np.ndarray) -> float:

@@ -15,9 +15,9 @@ CANDIDATES = Dimension("candidates")
 feature = CANDIDATES.feature
 
 LENGTH_TOLERANCE = 1
-TOP = 10
-# A rival is strong above these scores: ten uses in a million words, and so on.
-_STRONG = {"unigram": 4.0, "trigram": -7.0, "syntax": -2.5}
+# A rival is strong above these scores: ten uses in a million words, one in ten million for the
+# phrase, and a better syntactic fit than a word drawn at random.
+_STRONG = {"unigram": 4.0, "trigram": -7.0, "syntax": 0.0}
 _SOURCES = {
     "unigram": ("wordfreq", "Web1T"),
     "trigram": ("CMU Sphinx trigram model", "Web1T"),
@@ -88,9 +88,9 @@ for _criterion in _STRONG:
 
 @feature("the three rankings")
 def top_candidates(site: Site) -> float:
-    """The number of rivals that are among the best ten in all three rankings."""
-    rankings = [np.argsort(-_scores(site, criterion), kind="stable") for criterion in _STRONG]
-    return len(set.intersection(*(set(ranking[:TOP]) for ranking in rankings)) - {0})
+    """The number of rivals that are strong in all three rankings."""
+    strong = [_scores(site, criterion)[1:] > limit for criterion, limit in _STRONG.items()]
+    return np.all(strong, axis=0).sum()
 
 
 @feature("word table")

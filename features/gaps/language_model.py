@@ -19,7 +19,7 @@ from features.progress import progress
 MODEL = "FacebookAI/roberta-base"
 _MOST_TOKENS = 500  # the model reads 512 at a time
 _BATCH = 10
-_RECORD = np.dtype([("score", "<f2"), ("whole", "?")])
+_RECORD = np.dtype([("score", "<f4"), ("whole", "?")])
 
 
 class Cloze(NamedTuple):

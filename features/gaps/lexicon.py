@@ -4,6 +4,7 @@ import hashlib
 import math
 from collections import Counter
 from functools import cache, lru_cache
+from itertools import product
 from pathlib import Path
 
 import pandas as pd
@@ -95,9 +96,8 @@ def _tag_counts() -> Counter[tuple[str, ...]]:
     """Count each sequence, and its parts with ``""`` for any tag."""
     counts: Counter[tuple[str, ...]] = Counter()
     for before, tag, after, count in read_table("tags").itertuples(index=False):
-        for key in ((before, tag, after), (before, tag, ""), ("", tag, after), ("", tag, "")):
+        for key in product((before, ""), (tag, ""), (after, "")):
             counts[key] += count
-        counts["", "", ""] += count
     return counts
 
 
@@ -118,14 +118,10 @@ def _tag_shares(word: str) -> dict[str, float]:
 
 @lru_cache(maxsize=100_000)
 def syntactic_fit(before: str, word: str, after: str) -> float:
-    """Return log10 of how likely the neighbouring tags are, given the tags the word can have."""
+    """Return log10 of how much likelier the word's possible tags make the neighbouring ones."""
     counts = _tag_counts()
-    return math.log10(
-        sum(
-            share
-            * tag_sequence(before, tag, after)
-            * counts["", "", ""]
-            / (counts["", tag, ""] + 25)
-            for tag, share in _tag_shares(word).items()
-        )
+    given_word = sum(
+        share * tag_sequence(before, tag, after) / (counts["", tag, ""] + 25)
+        for tag, share in _tag_shares(word).items()
     )
+    return math.log10(given_word * counts["", "", ""] ** 2 / (counts[before, "", after] + 0.5))

@@ -82,19 +82,25 @@ def completions(site: Site) -> Completions:
     near = _others_shown(site)
     hidden = _read_once(_all_hidden(site.passage, site.doc))[site.index]
     shown = _read_once(near)[0]
-    words = [site.word, *vocabulary(near.words[0])[1:]]
-    kept = [
-        at
-        for at, word in enumerate(words)
-        if at == 0 or (word.startswith(site.prefix) and word != site.prefix)
-    ]
+    kept, rivals = _rivals(near.words[0], site.prefix)
+    words, key = [site.word, *rivals], site.accepted
     return Completions(
-        words=[words[at] for at in kept],
-        accepted=np.array([words[at] in site.accepted for at in kept]),
+        words=words,
+        accepted=np.array([word in key for word in words]),
         hidden=hidden["score"][kept].astype(float),
         shown=shown["score"][kept].astype(float),
         whole=shown["whole"][kept],
     )
+
+
+@lru_cache(maxsize=4096)
+def _rivals(word: str, prefix: str) -> tuple[np.ndarray, list[str]]:
+    """Where the word and its rivals stand in its `vocabulary`, and those rivals."""
+    scored = vocabulary(word)
+    kept = [
+        at for at, other in enumerate(scored) if other.startswith(prefix) and at and other != prefix
+    ]
+    return np.array([0, *kept]), [scored[at] for at in kept]
 
 
 def log_odds(scores: np.ndarray, accepted: np.ndarray) -> float:

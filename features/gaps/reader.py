@@ -47,8 +47,9 @@ class Choice:
 def choice(site: Site) -> Choice:
     """Return the words that start with the gap's prefix, with what speaks for each."""
     found = completions(site)
-    zipfs = np.array([solution.frequency(site), *map(lexicon.zipf, found.words[1:])])
-    lengths = np.array([len(word) for word in found.words])
+    zipfs = np.fromiter(map(lexicon.zipf, found.words), float)
+    zipfs[0] = solution.frequency(site)
+    lengths = np.fromiter(map(len, found.words), int)
     right_length = lengths == len(site.word)
     # Learners do not expect a possessive, so "world" is a full rival of "world's".
     owner = site.word.partition("'")[0]
@@ -61,7 +62,7 @@ def choice(site: Site) -> Choice:
         np.log(10) * zipfs,
         right_length,
         is_half & (lengths // 2 == len(site.prefix)) & ~right_length,
-        [word in site.intact_words for word in found.words],
+        np.fromiter(map(site.intact_words.__contains__, found.words), bool),
     ]
     # An obscure name has no rival in the word list, and yet nobody can know how it ends.
     is_unseen_name = solution.is_name(site) and not solution.intact_elsewhere(site)

@@ -6,7 +6,7 @@ from functools import cached_property
 import numpy as np
 import pandas as pd
 from scipy.special import log_expit
-from scipy.stats import chi2
+from scipy.stats import chi2, t
 
 from ctestlab.experiments.gaps.data import GapData
 from lltm.crossed import CrossedFit, fit_crossed
@@ -110,10 +110,24 @@ class Explanation:
         return self.fit(list(self.features), PEOPLE + self.residuals)
 
     def weights(self) -> pd.DataFrame:
-        """Return each feature's ``weight`` and ``se``, and the ``naive_se`` without residuals."""
+        """Return each ``weight``, its ``se``, its 95% ``margin``, and a model's ``naive_se``.
+
+        The naive model has no residuals. The margin is Student's, with the words as the sample,
+        or the sentences for a feature of the sentence.
+        """
         naive = self.fit(list(self.features), ["person"])
-        columns = {"weight": self.full.weights, "se": self.full.se, "naive_se": naive.se}
-        return pd.DataFrame(columns)[1:].set_axis(self.features.columns)
+        se = self.full.se * np.sqrt(self._overfit(self.full))
+        columns = {"weight": self.full.weights, "se": se, "naive_se": naive.se}
+        table = pd.DataFrame(columns)[1:].set_axis(self.features.columns)
+        of_sentence = table.index.isin(list(EXPLAINERS["paragraph"]))
+        sentences, places = (self.answers[name].nunique() for name in ("sentence", "place"))
+        freedom = np.where(of_sentence, sentences - of_sentence.sum(), places - len(table)) - 1
+        return table.assign(margin=t.ppf(0.975, np.maximum(freedom, 1)) * table["se"])
+
+    def _overfit(self, fit: CrossedFit) -> float:
+        """Maximum likelihood finds the words' variance too small by this factor, n / (n − p)."""
+        places = self.answers["place"].nunique()
+        return places / max(1, places - len(fit.weights))
 
     @cached_property
     def shares(self) -> dict[str, Estimate]:
@@ -131,11 +145,12 @@ class Explanation:
         chi-squared one whose degrees of freedom are the places, discounted for noisy answers.
         """
         spread = self.features[names].cov().to_numpy()
-        weights, covariance = fit.weights[1:], fit.covariance[1:, 1:]
+        weights, covariance = fit.weights[1:], fit.covariance[1:, 1:] * self._overfit(fit)
         noise = np.trace(spread @ covariance)
         left = max(sum(fit.sd[name] ** 2 for name in self.residuals), 1e-6)
         seen = sum(fit.effects[name][self.answers[name]] for name in self.residuals)
         freedom = max(3, self.answers["place"].nunique() * (np.var(seen) / left) ** 2)
+        left *= self._overfit(fit)
 
         rng = np.random.default_rng(0)
         drawn = rng.multivariate_normal(weights, covariance, _DRAWS, method="cholesky")

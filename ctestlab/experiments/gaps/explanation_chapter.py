@@ -10,7 +10,6 @@ from ctestlab.chapter import PALETTE, interval, new_figure, show_figure, show_ta
 from ctestlab.experiments.gaps.explanation import ALL, EXPLAINERS, Explanation
 
 FEWEST_WORDS = 60  # four for each weight
-_Z = 1.96
 _LABELS = {name: label for group in EXPLAINERS.values() for name, label in group.items()}
 _SOURCES = {
     "person": "people",
@@ -79,17 +78,17 @@ def weights(explanation: Explanation) -> str:
         own = table[table.index.isin(list(names))]
         labels = [_LABELS[name] for name in own.index]
         style = {"fmt": "o", "color": colour, "label": dimension}
-        axes.errorbar(own["weight"], labels, xerr=_Z * own["se"], **style)
+        axes.errorbar(own["weight"], labels, xerr=own["margin"], **style)
     axes.invert_yaxis()
     axes.set(xlabel="← easier          weight in logits          harder →")
     figure.legend(frameon=False, loc="outside upper center", ncols=5, columnspacing=0.8)
     caption = "Each feature's weight with the others held constant, and its 95% interval."
     show_figure(figure, caption, explanation.data.study.people_note)
 
-    clear = table[table["weight"].abs() > _Z * table["se"]]
+    clear = table[table["weight"].abs() > table["margin"]]
     found = [
-        f"“{_LABELS[str(name)]}”, {interval(weight, weight - _Z * se, weight + _Z * se, 1)}"
-        for name, weight, se, _ in clear.itertuples()
+        f"“{_LABELS[str(name)]}”, {interval(weight, weight - margin, weight + margin, 1)}"
+        for name, weight, margin in clear[["weight", "margin"]].itertuples()
     ]
     listed = (
         f"These intervals exclude zero: {'; '.join(found)}."
@@ -99,7 +98,8 @@ def weights(explanation: Explanation) -> str:
     return (
         f"{listed} Of {len(table)} intervals, about one would exclude it by chance. A model "
         "without the residuals and the person-by-passage effect would give intervals "
-        f"{(table['naive_se'] / table['se']).median():.0%} as wide."
+        f"{(table['naive_se'] / table['se']).median():.0%} as wide. The paragraph's weights rest "
+        f"on only {explanation.answers['sentence'].nunique():,} sentences."
     )
 
 

@@ -24,6 +24,7 @@ PAPER_DIMENSIONS = ("solution", "candidates", "between gaps", "paragraph")
 WORD_CLASS = [f"is_{name}" for name in WORD_CLASSES]
 SIGOTT = ["frequency", *WORD_CLASS, *(f"in_{name}_phrase" for name in PHRASE_HEADS)]
 _COST = 1.0  # scikit-learn's and Weka's default, never tuned
+_TOLERANCE = 1e-6  # tighter than the default, so that other machines get the same digits
 _LASSO_PENALTIES = (4.0, 1.0, 2.0, 8.0, 16.0)  # the first serves where none can be chosen
 
 
@@ -55,7 +56,7 @@ def support_vectors(names: Sequence[str], classify: bool = False) -> Learner:
             return majority_class(features, rates, texts)
         # Clipping stops a new text's paragraph features from lying far outside the known ones.
         scaler, columns = MinMaxScaler(clip=True), features.columns.get_indexer(names)
-        machine = SVC(C=_COST) if classify else SVR(C=_COST, epsilon=0.1)
+        machine = SVC(C=_COST, tol=_TOLERANCE) if classify else SVR(C=_COST, tol=_TOLERANCE)
         targets = difficulty_class(rates) if classify else rates
         machine.fit(scaler.fit_transform(features.to_numpy()[:, columns]), targets)
 

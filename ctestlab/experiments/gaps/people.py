@@ -5,7 +5,7 @@ from collections import Counter
 import numpy as np
 import pandas as pd
 from scipy.optimize import brentq
-from scipy.special import expit, logit
+from scipy.special import expit
 
 from ctestlab.experiments.gaps.data import GapData
 from ctestlab.experiments.gaps.learners import difficulty_class
@@ -17,6 +17,7 @@ from features.gaps.table import gap_sites
 from features.passages import normalise_answer
 from lltm.metrics import bootstrap
 
+EVERYONE = "everyone"
 _FEWEST_PEOPLE = 5
 PROPOSERS = LANGUAGE_MODEL, SAME_GAPS, OTHER_GAPS = (
     "the language model",
@@ -81,24 +82,25 @@ def worst_misses(data: GapData, predicted: np.ndarray, count: int = 8) -> pd.Dat
     return pd.DataFrame(rows)
 
 
-def ability_by_level(data: GapData, predicted: np.ndarray) -> pd.DataFrame:
+def ability_by_level(data: GapData) -> pd.DataFrame:
     """Return ``level``, ``people``, ``error_rate`` and an estimate of the ``ability`` to ask for.
 
-    It is the ability at which the predicted rates average what that level's people got wrong.
-    Levels with fewer than five people are left out.
+    It is the ability at which the shipped model's rates average what those people got wrong.
+    The last row is everyone's, and levels with fewer than five people have none.
     """
-    slope = load_gap_model().ability_slope
+    model = load_gap_model()
 
     def matching_ability(logits: np.ndarray, correct: np.ndarray) -> float:
         wrong = np.clip(1 - correct.mean(), 0.01, 0.99)
-        return (
-            brentq(lambda shift: expit(logits - shift).mean() - wrong, -50, 50, xtol=1e-4) / slope
-        )
+        shift = brentq(lambda shift: expit(logits - shift).mean() - wrong, -50, 50, xtol=1e-4)
+        return shift / model.ability_slope
 
-    answers = data.study.answers.merge(data.gaps.assign(logit=logit(predicted)))
-    rows = []
-    for level, own in answers.groupby(answers["person_id"].map(data.study.people["cefr"])):
-        if level and (count := own["person_id"].nunique()) >= _FEWEST_PEOPLE:
+    gaps = data.gaps.assign(logit=model.regression.logits(data.features))
+    answers, rows = data.study.answers.merge(gaps), []
+    levels = answers["person_id"].map(data.study.people["cefr"])
+    for level, own in [*answers.groupby(levels), (EVERYONE, answers)]:
+        count = own["person_id"].nunique()
+        if level == EVERYONE or (level and count >= _FEWEST_PEOPLE):
             logits, correct, who = (own[c].to_numpy() for c in ("logit", "correct", "person_id"))
             ability = bootstrap(matching_ability, logits, correct, clusters=who)
             rows.append((level, count, 1 - correct.mean(), ability))

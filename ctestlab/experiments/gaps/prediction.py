@@ -29,7 +29,7 @@ EVERYTHING = "those and the language model's"
 SELECTED = "those, selected inside each fold"
 LASSO = "all features, logistic lasso"
 SHIPPED = "ctestlab's short list, logistic"
-_CURVE_SHARES = (0.1, 0.2, 0.4, 0.7, 1.0)
+_CURVE_SHARES = (0.1, 0.2, 0.5, 1.0)
 
 
 class Comparison:

@@ -214,8 +214,9 @@ def selection(comparison: Comparison) -> str:
     once = sum(count == 1 for count in counts.values())
     error = interval(*comparison.estimate(rmse, comparison.rates[SELECTED]), digits=3)
     return (
-        f"The folds chose {len(counts)} different features from {len(dimensions)} of the five "
-        f"dimensions, {once} of them only once. The selected sets predict the held-out texts with an RMSE of {error}."
+        f"The folds chose {len(counts)} different features, {once} of them only once, from "
+        f"{len(dimensions)} of the 5 dimensions. The selected sets predict the held-out texts "
+        f"with an RMSE of {error}."
     )
 
 
@@ -252,16 +253,18 @@ def outliers(comparison: Comparison) -> str:
     )
 
 
-@_section
 def levels(comparison: Comparison) -> str:
     """Show which ability to ask for, for the people of each stated level."""
-    table = people.ability_by_level(comparison.data, comparison.shipped)
-    if table.empty:
-        return "This would need the people's CEFR levels, with five or more people at a level."
+    if comparison.data.gaps.empty:
+        return "This would need answers to an English passage."
+    table = people.ability_by_level(comparison.data)
     shown = table.assign(ability=[interval(*ability, digits=1) for ability in table["ability"]])
-    caption = "The ability that matches each level's error rate; intervals over people."
+    caption = "The ability at which the shipped weights match each group's error rate."
     _show(comparison, shown.rename(columns={"error_rate": "error rate"}), caption)
-    return "An ability of 0 stands for all the people of this study together."
+    reading = "An ability of 0 stands for all the people of the 2019 study together."
+    if len(table) == 1:
+        reading += " Rows for single levels would need five or more people of a stated level."
+    return reading
 
 
 def example(comparison: Comparison) -> str:
@@ -308,12 +311,13 @@ def alternatives(comparison: Comparison) -> str:
     }
     caption = "Proposed alternatives against the wrong answers that people typed."
     _show(comparison, list(rows.values()), caption)
-    model, same_gaps, _ = (rows.get(proposer, {}) for proposer in people.PROPOSERS)
+    model, same_gaps, others = (rows.get(proposer, {}) for proposer in people.PROPOSERS)
     return (
         f"A share of {model['share that someone gave']} of the language model's proposals was "
         f"written by at least one person, and they match {model['wrong answers matched']:,} of the "
         f"{wrong:,} typed wrong answers. The commonest words that fit the same gaps, whether or "
-        f"not they make sense there, score {same_gaps.get('share that someone gave', '–')}."
+        f"not they make sense there, score {same_gaps.get('share that someone gave', '–')}; "
+        f"at the gaps where it proposes nothing, {others.get('share that someone gave', '–')}."
     )
 
 

@@ -1,0 +1,62 @@
+"""Write docs/gap-features.md from the features' own descriptions.
+
+python scripts/document_gap_features.py
+"""
+
+from pathlib import Path
+
+from ctestlab.models.gaps import SIGNS
+from features.gaps import DIMENSIONS, FEATURES
+
+PAGE = Path(__file__).parents[1] / "docs" / "gap-features.md"
+INTRODUCTION = """\
+# Gap features
+
+<!-- Written by scripts/document_gap_features.py. -->
+
+`features.gaps` measures {count} features of each gap: those of section 4 of
+{{cite:t}}`beinborn2014` in its four dimensions, a few of our own, and a masked language model's.
+
+```python
+from features.gaps import gap_alternatives, gap_features
+from features.passages import parse_passage
+
+passages = {{"bones": parse_passage("Scientists have ma[ny] tools for dating anc[ient] bones.")}}
+print(gap_features(passages, first_language="es", names=["frequency", "candidates"]))
+print(gap_alternatives(passages))
+```
+
+Without `names`, every feature is measured. The language model is loaded only if one of the named
+features needs it. A yes-or-no feature is 1 or 0. A name in bold is used by
+[`ctestlab predict --gaps`](model-card-gaps.md).
+
+| case | treatment |
+|---|---|
+| `carbon-fr[ee]` | Parts shown whole are context, so the solution is *free*. |
+| `wor[ld's]` | The word counts as inflected, and *world* is a rival of the right length. |
+| a name | Its frequency is the higher of English and the first language. An obscure name that stands nowhere whole is at best an even guess. |
+| `ma[de\\|ny]` | The first ending is the solution. The others are no rivals, and add to its odds. |
+| a prefix that is not half the word | Candidates are within one letter of the solution's own length. |
+| over 500 word pieces | The language model reads the passage in equal parts. |
+
+The last column names the paper's resource wherever an open one stands in for it. The word table
+and its licences are described in `features/gaps/data/NOTICE.md`.
+"""
+
+
+def page() -> str:
+    """Return the page, with a table for each dimension."""
+    lines = [INTRODUCTION.format(count=len(FEATURES))]
+    for dimension, names in DIMENSIONS.items():
+        lines += [f"## {dimension.capitalize()}", ""]
+        lines += ["| feature | meaning | source | stands in for |", "|---|---|---|---|"]
+        for feature in (FEATURES[name] for name in names):
+            label = f"**`{feature.name}`**" if feature.name in SIGNS else f"`{feature.name}`"
+            cells = label, feature.meaning, feature.source or "the text", feature.stands_in_for
+            lines.append(f"| {' | '.join(cells)} |")
+        lines.append("")
+    return "\n".join(lines)
+
+
+if __name__ == "__main__":
+    PAGE.write_text(page(), encoding="utf-8")
