@@ -114,7 +114,7 @@ class _Problem:
         self.outside = _standardised(evidence.outside)
         text = evidence.text - evidence.text.mean()
         group = _groups(design, self.part)
-        self.model = LinearModel(design, group, self.outside, text, self.anchored.any())
+        self.model = LinearModel(design, group, self.outside, text, bool(self.anchored.any()))
 
     def start(self) -> tuple[np.ndarray, np.ndarray]:
         """Return the gaps' smoothed log-odds of an error, moved to the anchors, and the terms."""

@@ -86,7 +86,7 @@ def read_study(
 
 
 def _tables(sources: dict[str, Source], options: ReadOptions, found: Findings) -> dict[str, Table]:
-    tables = {}
+    tables: dict[str, Table] = {}
     for part in ("answers", "people", "ratings"):
         with found.carrying_on():
             try:

@@ -3,6 +3,7 @@
 from collections.abc import Callable, Iterable, Mapping
 from dataclasses import dataclass, field, replace
 from functools import cached_property
+from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -112,7 +113,7 @@ class Table:
         return where if column is None else f"{where}, {self.column_named(column)}"
 
     def flag(
-        self, values: pd.Series, column: int | None, fault: Callable[[str], str], found: Findings
+        self, values: pd.Series, column: int | None, fault: Callable[[Any], str], found: Findings
     ) -> None:
         """Record a fault for each distinct value, with the rows (its index) that have it."""
         codes, distinct = pd.factorize(values)

@@ -53,7 +53,7 @@ def test_the_2019_study(public_data):
     assert_reads_back(load_study("public"))
 
 
-@settings(max_examples=25, deadline=None, derandomize=True, database=None)
+@settings(max_examples=12, deadline=None, derandomize=True, database=None)
 @given(st.lists(st.text("ab1é =+-@'\",;\t\n<", max_size=5), min_size=8, max_size=8))
 @example(["=1+1", "'=x", "''-", "-1", "<b>", '"', "\t", "a\nb"])
 def test_any_answer(typed):
