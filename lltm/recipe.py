@@ -89,6 +89,8 @@ def fit_paper_recipe(
         loss.backward()
         optimiser.step()
     v, w = weights.numpy(force=True)
+    if responses and responses.ability is None and not labels and (features @ w).mean() < 0:
+        v, w = -v, -w  # free abilities fit as well mirrored, with higher meaning weaker
     fitted = Fit(
         items=Items(*np.zeros((3, 0))),
         difficulty_weights=np.r_[0, v],
