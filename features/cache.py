@@ -9,7 +9,8 @@ from pathlib import Path
 
 import platformdirs
 
-_SAVE_EVERY = 64  # so that an interrupted run loses little
+_DAMAGE = (sqlite3.DatabaseError, UnicodeDecodeError)  # the second, from a garbled schema
+_SAVE_EVERY = 64  # so that a killed run loses little
 
 
 def cache_dir() -> Path:
@@ -34,13 +35,16 @@ def cached(
     keys = {text: _digest(recipe.encode(), text.encode()) for text in texts}
     values = _read(path, keys)
     missing = sorted(keys.keys() - values.keys(), key=lambda text: (len(text), text))
-    if missing:
-        unsaved: dict[bytes, bytes] = {}
-        for text, value in zip(missing, compute(missing), strict=True):
+    unsaved: dict[bytes, bytes] = {}
+    try:
+        for text, value in zip(missing, compute(missing) if missing else (), strict=True):
             values[text] = unsaved[keys[text]] = value
-            if len(unsaved) == _SAVE_EVERY or text == missing[-1]:
+            if len(unsaved) == _SAVE_EVERY:
                 _write(path, unsaved)
                 unsaved = {}
+    finally:
+        if unsaved:
+            _write(path, unsaved)
     return [values[text] for text in texts]
 
 
@@ -72,13 +76,13 @@ def _database(path: Path) -> Iterator[sqlite3.Connection]:
     """Open a transaction. A damaged file is deleted, which only costs time."""
     try:
         _create(path)
-    except sqlite3.DatabaseError:
+    except _DAMAGE:
         path.unlink(missing_ok=True)
         _create(path)
     try:
         with closing(sqlite3.connect(path, timeout=60)) as database, database:
             yield database
-    except sqlite3.DatabaseError:
+    except _DAMAGE:
         path.unlink(missing_ok=True)
 
 

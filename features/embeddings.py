@@ -1,14 +1,17 @@
 """Passage vectors from a frozen transformer."""
 
+import threading
 from collections.abc import Iterator, Sequence
-from functools import cache
-from itertools import groupby
+from functools import lru_cache, partial
+from itertools import chain, groupby
 from typing import Any
 
 import numpy as np
 import torch
 
 from features.cache import cached
+from features.errors import SettingError
+from features.parallel import parallel_map
 from features.pretrained import device, load_pretrained, model_folder
 from features.progress import progress
 
@@ -17,7 +20,8 @@ __all__ = ["DEFAULT_ENCODER", "embed"]
 DEFAULT_ENCODER = "intfloat/e5-small-v2"
 POOLINGS = ("mean", "first")
 _BATCH_TOKENS = 1024  # small batches stay in the processor's cache
-_TEXTS_AT_ONCE = 512
+_TEXTS_A_TASK = 256  # the most that an interrupted run loses
+_LOADING = threading.Lock()  # a Dask worker's threads share the model and its tokenizer
 
 
 def embed(
@@ -37,29 +41,20 @@ def embed(
     """
     if pooling not in POOLINGS:
         raise ValueError(f"Unknown pooling {pooling!r}: choose from {', '.join(POOLINGS)}.")
+    if isinstance(texts, str):
+        raise TypeError("texts must be a list of strings, even for one text.")
+    if not len(texts):
+        return embed([""], encoder, layer, pooling)[:0]
+    weights = revision(encoder)
 
     def compute(missing: list[str]) -> Iterator[bytes]:
-        vectors = encode(missing, encoder, layer, pooling)
+        tasks = (missing[n : n + _TEXTS_A_TASK] for n in range(0, len(missing), _TEXTS_A_TASK))
+        encode = partial(_encode, encoder=encoder, weights=weights, layer=layer, pooling=pooling)
+        vectors = chain.from_iterable(parallel_map(encode, tasks, multithreaded=True))
         return (vector.tobytes() for vector in progress(vectors, "Encoding", len(missing)))
 
-    recipe = f"{encoder} {revision(encoder)} layer {layer} {pooling}"
-    stored = cached("vectors", recipe, texts, compute)
+    stored = cached("vectors", f"{encoder} {weights} layer {layer} {pooling}", texts, compute)
     return np.array([np.frombuffer(vector, np.float32) for vector in stored], dtype=np.float64)
-
-
-def encode(texts: list[str], encoder: str, layer: int | str, pooling: str) -> Iterator[np.ndarray]:
-    """Yield the vectors of `embed` without its cache. Quickest if the texts come by length."""
-    tokenizer, model = _load(encoder, layer, device())
-    window = min(tokenizer.model_max_length, model.config.max_position_embeddings)
-    for start in range(0, len(texts), _TEXTS_AT_ONCE):
-        tokens = tokenizer(texts[start : start + _TEXTS_AT_ONCE], verbose=False)["input_ids"]
-        parts = [(n, part) for n, ids in enumerate(tokens) for part in _split(ids, window)]
-        vectors: list[list[np.ndarray]] = [[] for _ in tokens]
-        for batch in _batches(parts):
-            owners, ids = zip(*batch, strict=True)
-            for owner, vector in zip(owners, _pool(model, ids, pooling), strict=True):
-                vectors[owner].append(vector)
-        yield from (np.mean(own, axis=0, dtype=np.float32) for own in vectors)
 
 
 def revision(encoder: str) -> str:
@@ -71,11 +66,32 @@ def revision(encoder: str) -> str:
     return " ".join(f"{file.stat().st_size}@{file.stat().st_mtime_ns}" for file in files)
 
 
-@cache
-def _load(encoder: str, layer: int | str, place: torch.device) -> tuple[Any, Any]:
+def _encode(
+    texts: list[str], encoder: str, weights: str, layer: int | str, pooling: str
+) -> list[np.ndarray]:
+    with _LOADING:
+        tokenizer, model = _load(encoder, weights, layer, device())
+        tokens = tokenizer(texts, verbose=False)["input_ids"]
+    window = min(tokenizer.model_max_length, model.config.max_position_embeddings)
+    parts = [(n, part) for n, ids in enumerate(tokens) for part in _split(ids, window)]
+    vectors: list[list[np.ndarray]] = [[] for _ in tokens]
+    for batch in _batches(parts):
+        owners, ids = zip(*batch, strict=True)
+        for owner, vector in zip(owners, _pool(model, ids, pooling), strict=True):
+            vectors[owner].append(vector)
+    return [np.mean(own, axis=0, dtype=np.float32) for own in vectors]
+
+
+@lru_cache(maxsize=2)
+def _load(encoder: str, weights: str, layer: int | str, place: torch.device) -> tuple[Any, Any]:
     """Load the tokenizer and only the layers that are needed."""
     from transformers import AutoConfig, AutoModel, AutoTokenizer
 
+    if revision(encoder) != weights:
+        raise SettingError(
+            f"A worker has another copy of {encoder} than this machine. Give all of them the same "
+            "revision from the hub, or one shared folder."
+        )
     depth = load_pretrained(AutoConfig, encoder).num_hidden_layers
     layers = {"middle": depth // 2, "last": depth} | {str(n): n for n in range(depth + 1)}
     if str(layer) not in layers:

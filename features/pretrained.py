@@ -6,14 +6,23 @@ from typing import Any
 
 import huggingface_hub
 import torch
+from safetensors import SafetensorError
 
-from features.errors import ModelUnavailableError
+from features.errors import ModelUnavailableError, SettingError
 
 
 def device() -> torch.device:
     """Return the device that ``CTESTLAB_DEVICE`` names, else a GPU if there is one."""
     default = "cuda" if torch.cuda.is_available() else "cpu"
-    return torch.device(os.environ.get("CTESTLAB_DEVICE") or default)
+    name = os.environ.get("CTESTLAB_DEVICE") or default
+    try:
+        torch.zeros(1, device=name).item()
+    except (RuntimeError, AssertionError, ImportError) as error:  # it differs by device
+        raise SettingError(
+            f"The device {name!r} cannot be used here. Give --device or CTESTLAB_DEVICE as cpu, "
+            "or as a GPU that this torch supports, such as cuda or cuda:1."
+        ) from error
+    return torch.device(name)
 
 
 def load_pretrained(loader: Any, name: str, **options: Any) -> Any:
@@ -27,11 +36,11 @@ def load_pretrained(loader: Any, name: str, **options: Any) -> Any:
     logging.disable_progress_bar()
     try:
         return _load(loader, _source(name), local_files_only=True, **options)
-    except (OSError, ValueError):
+    except (OSError, ValueError, SafetensorError):
         pass
     try:
         return _load(loader, _source(name), **options)
-    except (OSError, ValueError, RuntimeError) as error:
+    except (OSError, ValueError, RuntimeError, SafetensorError) as error:
         raise _unavailable(name) from error
 
 
@@ -56,9 +65,9 @@ def _source(name: str) -> str:
 
 def _unavailable(name: str) -> ModelUnavailableError:
     return ModelUnavailableError(
-        f"The model {name} is not on disk and could not be downloaded. Check its name and "
-        f"the connection, or copy its files from huggingface.co to FOLDER/{Path(name).name} "
-        "and set CTESTLAB_MODELS to FOLDER."
+        f"The model {name} is not on disk, or not whole, and could not be downloaded. Check its "
+        "name and the connection, or copy its files from huggingface.co to "
+        f"FOLDER/{Path(name).name} and set CTESTLAB_MODELS to FOLDER."
     )
 
 

@@ -1,5 +1,7 @@
 """Arguments and options that several subcommands share."""
 
+import os
+from collections.abc import Callable
 from pathlib import Path
 
 import click
@@ -19,3 +21,42 @@ table_option = click.option(
     callback=_table_file,
     help="Write the table to FILE.csv or FILE.xlsx instead of standard output.",
 )
+
+
+def _export(context: click.Context, option: click.Parameter, value: str | None) -> None:
+    """Set the option's variable while the command runs, so that chapters' kernels see it too."""
+    if not value:
+        return
+    name = str(option.envvar)
+    before = os.environ.get(name)
+    os.environ[name] = value
+    context.find_root().call_on_close(
+        lambda: os.environ.pop(name) if before is None else os.environ.update({name: before})
+    )
+    if option.name == "device":
+        from features.pretrained import device
+
+        device()  # refuses an unusable one before any work is done
+
+
+device_option = click.option(
+    "--device",
+    metavar="cpu|cuda",
+    envvar="CTESTLAB_DEVICE",
+    callback=_export,
+    expose_value=False,
+    help="Where encoders and fits run [default: a GPU if there is one].",
+)
+scheduler_option = click.option(
+    "--scheduler",
+    metavar="tcp://HOST:PORT",
+    envvar="CTESTLAB_SCHEDULER",
+    callback=_export,
+    expose_value=False,
+    help="Send long work to this Dask cluster instead of the local cores.",
+)
+
+
+def compute_options(command: Callable[..., None]) -> Callable[..., None]:
+    """Add ``--device`` and ``--scheduler``. The command gets no argument for them."""
+    return device_option(scheduler_option(command))

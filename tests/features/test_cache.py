@@ -1,0 +1,86 @@
+import sqlite3
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import closing
+
+import numpy as np
+import pytest
+
+from features.cache import cached
+
+TEXTS = [f"text {number:03}" for number in range(200)]
+
+
+@pytest.fixture(autouse=True)
+def store(tmp_path, monkeypatch):
+    monkeypatch.setenv("CTESTLAB_CACHE", str(tmp_path))
+    return tmp_path / "test.sqlite"
+
+
+def value(text, recipe="r"):
+    return f"{recipe} {text} ".encode() * 10
+
+
+def computed(texts, recipe="r"):
+    """Ask for the texts, check every value, and return the texts that had to be computed."""
+    asked = []
+
+    def compute(missing):
+        asked.extend(missing)
+        return (value(text, recipe) for text in missing)
+
+    assert cached("test", recipe, texts, compute) == [value(text, recipe) for text in texts]
+    return asked
+
+
+def test_each_text_is_computed_once_for_each_recipe():
+    assert computed(["bb", "a", "bb", ""]) == ["", "a", "bb"]
+    assert computed(["c", "a"]) == ["c"]
+    assert computed(["a"], "other") == ["a"]
+    assert computed([]) == []
+
+
+def test_an_interrupted_run_resumes_where_it_stopped():
+    def interrupted(missing):
+        yield from map(value, missing[:70])
+        raise KeyboardInterrupt
+
+    with pytest.raises(KeyboardInterrupt):
+        cached("test", "r", TEXTS, interrupted)
+    assert computed(TEXTS) == TEXTS[70:]
+
+
+def test_a_second_run_finds_what_a_running_one_has_saved():
+    def overtaken(missing):
+        yield from map(value, missing[:70])
+        assert computed(TEXTS) == TEXTS[64:]
+        yield from map(value, missing[70:])
+
+    assert cached("test", "r", TEXTS, overtaken) == list(map(value, TEXTS))
+
+
+@pytest.mark.parametrize("start", [b"", b"not a database" * 99], ids=["empty", "damaged"])
+def test_runs_at_once_get_their_own_values(store, start):
+    store.write_bytes(start)
+    with ThreadPoolExecutor(4) as pool:
+        assert all(pool.map(computed, [TEXTS] * 4, "abcd"))
+
+
+def test_values_under_the_wrong_key_are_computed_again(store):
+    computed(TEXTS)
+    with closing(sqlite3.connect(store)) as database, database:
+        database.execute("UPDATE entry SET (value, digest) = (SELECT value, digest FROM entry)")
+    assert len(computed(TEXTS)) >= len(TEXTS) - 1
+
+
+def test_damage_anywhere_costs_only_time(store):
+    texts, rng, repaired = TEXTS[:40], np.random.default_rng(0), 0
+    computed(texts)
+    sound = np.frombuffer(store.read_bytes(), np.uint8)
+    for trial in range(90):
+        damaged = sound[: rng.integers(len(sound)) if trial % 3 == 0 else None].copy()
+        # The first page begins with the header and ends with the schema.
+        places = np.r_[:110, 3950:4096] if trial % 3 == 1 else np.arange(len(damaged))
+        damaged[rng.choice(places, 3)] = rng.integers(256, size=3)
+        store.write_bytes(damaged.tobytes())
+        repaired += bool(computed(texts))
+    assert repaired > 30
