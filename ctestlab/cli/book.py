@@ -5,6 +5,7 @@ from typing import TYPE_CHECKING
 
 import click
 
+from ctestlab.cli._options import compute_options
 from ctestlab.cli._reading import reading_options
 
 if TYPE_CHECKING:
@@ -37,6 +38,7 @@ if TYPE_CHECKING:
 @click.option(
     "--jobs", type=click.IntRange(min=1), help="Chapters to run at once [default: a core each]."
 )
+@compute_options
 @click.option("--strict", is_flag=True, help="Fail on a warning, such as a broken reference.")
 @reading_options
 def book(

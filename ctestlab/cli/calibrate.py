@@ -5,6 +5,7 @@ from typing import TYPE_CHECKING
 
 import click
 
+from ctestlab.cli._options import compute_options
 from ctestlab.cli._reading import reading_options, study_argument
 
 if TYPE_CHECKING:
@@ -33,6 +34,7 @@ if TYPE_CHECKING:
 )
 @click.option("--equal-groups", is_flag=True, help="The booklets were handed out at random.")
 @click.option("--no-text", is_flag=True, help="Do without the text model, and so without levels.")
+@compute_options
 @reading_options
 def calibrate(
     study: Path,

@@ -5,7 +5,7 @@ from pathlib import Path
 import click
 from click.core import ParameterSource
 
-from ctestlab.cli._options import passages_argument, table_option
+from ctestlab.cli._options import compute_options, passages_argument, table_option
 
 
 @click.command()
@@ -28,6 +28,7 @@ from ctestlab.cli._options import passages_argument, table_option
     help="With --gaps: the learners' first language, for finding cognates.",
 )
 @table_option
+@compute_options
 def predict(
     passages: Path,
     calibration: Path | None,
