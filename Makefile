@@ -7,7 +7,7 @@ ifneq ($(wildcard ../shared/data),)
 export CTESTLAB_DATA ?= $(abspath ../shared/data)
 endif
 
-.PHONY: book test lint results notebooks requirements setup
+.PHONY: book test lint bench results notebooks requirements setup
 
 book: setup
 	@$(BIN)/ctestlab book $(ARGS)
@@ -20,6 +20,10 @@ lint: .venv/.installed
 	$(BIN)/ruff check
 	$(BIN)/ruff format --check
 	$(BIN)/mypy
+
+bench: setup
+	$(BIN)/python -m pip install --quiet --constraint requirements.txt --editable ".[bench]"
+	$(BIN)/python -m benchmarks $(PARTS)
 
 results notebooks: setup
 	$(BIN)/python -m ctestlab.book $@ $(CHAPTERS)

@@ -13,7 +13,7 @@ import numpy as np
 
 from ctestlab.study import read_study
 
-__all__ = ["measure"]
+__all__ = ["measure", "peak_megabytes"]
 
 _PASSAGES, _GAPS, _PASSAGES_EACH = 4000, 20, 5
 # The ending, the whole word, a blank, and slips that grow rarer down the list, as real ones do.
@@ -60,10 +60,10 @@ def _read(folder: str) -> tuple[tuple[int, int], float, float]:
     start = time.perf_counter()
     answers = read_study(folder).answers
     seconds = time.perf_counter() - start
-    return (len(answers), int(answers["correct"].sum())), seconds, _peak_megabytes()
+    return (len(answers), int(answers["correct"].sum())), seconds, peak_megabytes()
 
 
-def _peak_megabytes() -> float:
+def peak_megabytes() -> float:
     status = Path("/proc/self/status")
     if status.exists():  # on Linux, getrusage starts from the peak of the parent process
         return int(status.read_text().split("VmHWM:")[1].split()[0]) * 1024 / 1e6

@@ -1,0 +1,1 @@
+"""Ours beside each peer, on the same work. `make bench` runs them; see docs/benchmarks.md."""

@@ -1,0 +1,41 @@
+"""Timing, checking and tabulating."""
+
+import time
+from collections.abc import Callable
+from statistics import median
+from typing import Any, TypeVar
+
+from tabulate import tabulate
+
+Result = TypeVar("Result")
+
+
+class BenchmarkError(Exception):
+    """A peer is missing, or the answers disagree: the part has no figures to publish."""
+
+
+def timed(work: Callable[[], Result], rounds: int = 3) -> tuple[float, Result]:
+    """Return the median seconds by the clock, and the last result."""
+    seconds = []
+    for _ in range(rounds):
+        start = time.perf_counter()
+        result = work()
+        seconds.append(time.perf_counter() - start)
+    return median(seconds), result
+
+
+def require(holds: object, fault: str) -> None:
+    if not holds:
+        raise BenchmarkError(fault)
+
+
+def duration(seconds: float) -> str:
+    return f"{seconds / 60:.1f} min" if seconds >= 100 else f"{seconds:#.3g} s"
+
+
+def verdict(target: str, met: object) -> str:
+    return f"{target}: {'met' if met else 'missed'}"
+
+
+def table(*rows: dict[str, Any]) -> str:
+    return tabulate(rows, headers="keys", tablefmt="github", disable_numparse=True)
