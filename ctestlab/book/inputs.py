@@ -14,7 +14,7 @@ from huggingface_hub.constants import HF_HUB_CACHE
 from IPython.core.inputtransformer2 import TransformerManager
 from nbformat import NotebookNode
 
-from ctestlab.book.sources import code_cells
+from ctestlab.book.sources import code_cells, syntax_tree
 from ctestlab.study import ReadOptions
 from ctestlab.study.files.locate import locate_study
 from ctestlab.study.findings import Findings
@@ -124,7 +124,7 @@ def _strings(code: str) -> list[str]:
 @cache
 def _nodes(code: str) -> list[ast.AST]:
     try:
-        return list(ast.walk(ast.parse(code)))
+        return list(ast.walk(syntax_tree(code)))
     except SyntaxError:  # executing the chapter reports it, with the cell
         return []
 

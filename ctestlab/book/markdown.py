@@ -10,7 +10,7 @@ from pybtex.database import Entry, parse_file
 from tabulate import tabulate
 
 from ctestlab.book.execution import ChapterError
-from ctestlab.book.sources import code_cells
+from ctestlab.book.sources import code_cells, syntax_tree
 
 _GLUE = "application/papermill.record/text/plain"
 _ROLE = re.compile(r"\{([\w:-]+)\}`([^`]+)`")
@@ -45,7 +45,7 @@ def shown_html(cell: NotebookNode) -> list[str]:
 def glued(notebook: NotebookNode) -> dict[str, str]:
     """Return the values that the chapter glued, by name."""
     return {
-        output.metadata.scrapbook.name: str(ast.literal_eval(output.data[_GLUE]))
+        output.metadata.scrapbook.name: _unquoted(output.data[_GLUE])
         for cell in code_cells(notebook)
         for output in cell.outputs
         if _GLUE in output.get("data", {})
@@ -93,6 +93,12 @@ class Prose:
         names = [" ".join(person.last_names).strip("{}") for person in work.persons["author"]]
         authors = f"{names[0]} et al." if len(names) > 2 else " and ".join(names)
         return authors, work.fields["year"]
+
+
+def _unquoted(literal: str) -> str:
+    (statement,) = syntax_tree(literal).body
+    assert isinstance(statement, ast.Expr)
+    return str(ast.literal_eval(statement.value))
 
 
 def _directive(match: re.Match[str]) -> str:

@@ -11,7 +11,7 @@ from typing import Any
 import pandas as pd
 from nbformat import NotebookNode
 
-from ctestlab.book.sources import ROOT, chapter_names, has_tag, read_chapter
+from ctestlab.book.sources import ROOT, chapter_names, has_tag, read_chapter, syntax_tree
 from ctestlab.errors import InputError
 
 _KINDS = {bool: "true or false", int: "a whole number", float: "a number", str: "text"}
@@ -29,7 +29,7 @@ def read_parameters(notebook: NotebookNode) -> dict[str, Parameter]:
     """Return a notebook's parameters by name."""
     source = "\n".join(cell.source for cell in notebook.cells if has_tag(cell, "parameters"))
     lines, parameters, start = source.splitlines(), {}, 0
-    for statement in ast.parse(source).body:
+    for statement in syntax_tree(source).body:
         match statement:
             case ast.Assign(targets=[ast.Name(id=name)], value=value):
                 own_lines = lines[start : statement.end_lineno]

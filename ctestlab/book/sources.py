@@ -1,5 +1,7 @@
 """Where the book's sources are: inside an installed package, or else in the checkout."""
 
+import ast
+import threading
 from pathlib import Path
 
 import nbformat
@@ -10,6 +12,7 @@ from ctestlab.errors import InputError
 
 _IN_WHEEL = Path(__file__).parent / "source"
 ROOT = _IN_WHEEL if _IN_WHEEL.is_dir() else Path(__file__).parents[2]
+_PARSING = threading.Lock()
 
 
 def chapter_names(root: Path = ROOT) -> list[str]:
@@ -36,3 +39,9 @@ def code_cells(notebook: NotebookNode) -> list[NotebookNode]:
 def has_tag(cell: NotebookNode, tag: str) -> bool:
     """Say whether the cell carries the tag."""
     return tag in cell.metadata.get("tags", [])
+
+
+def syntax_tree(code: str) -> ast.Module:
+    """Parse Python code. In some releases of Python, two threads that parse at once can fail."""
+    with _PARSING:
+        return ast.parse(code)
