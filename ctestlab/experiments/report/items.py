@@ -5,6 +5,7 @@ import html
 import numpy as np
 import pandas as pd
 
+from ctestlab.calibration.checks.decisions import ENOUGH_PEOPLE
 from ctestlab.calibration.checks.shifts import WHOLE_PASSAGE
 from ctestlab.calibration.results import Results
 from ctestlab.calibration.verdict import drift_verdict, group_verdict, item_verdict
@@ -56,7 +57,7 @@ def gap_table(results: Results, rows_shown: int) -> None:
     headings = {"passage_id": "Passage", "gap": "Gap", "word": "Word", "error_rate": "Error rate"}
     caption = "The gaps to drop or revise."
     if gaps.empty:
-        note("No gap was found to need work.")
+        note(f"No gap was found to need work. It takes {ENOUGH_PEOPLE} answers to judge one.")
     else:
         show_rows(results, _written(gaps), headings | _DECISION, caption, rows_shown)
 
