@@ -40,7 +40,7 @@ def show_paper_match(analysis: Analysis, stability: Stability | None) -> None:
         "found in other passages, by another tagger."
     )
     show_table(_match_table(analysis, stability), caption, analysis.corpus.people_note)
-    say(match_reading=f"With our own choice of features, {_read_matches(analysis)}")
+    say(match_reading=f"With our own choice of features, {_read_matches(analysis, stability)}")
 
 
 def show_replication(analysis: Analysis, resamples: int, seed: int) -> None:
@@ -55,11 +55,11 @@ def show_replication(analysis: Analysis, resamples: int, seed: int) -> None:
         f"{adequacy(again.factored_rates)['kmo']:.2f}; the factors explain "
         f"{again.dimensions.variance.sum():.0%} of the variance)."
     )
-    table = _match_table(again, resample(again, resamples, seed))
-    show_table(table, caption, analysis.corpus.people_note)
+    stability = resample(again, resamples, seed)
+    show_table(_match_table(again, stability), caption, analysis.corpus.people_note)
     for remark in again.remarks:
         note(remark)
-    say(replication_reading=f"With the paper's variables, {_read_matches(again)}")
+    say(replication_reading=f"With the paper's variables, {_read_matches(again, stability)}")
 
 
 def _shared(structure: pd.DataFrame) -> pd.Index:
@@ -86,15 +86,28 @@ def _match_table(analysis: Analysis, stability: Stability | None) -> pd.DataFram
     return table
 
 
-def _read_matches(analysis: Analysis) -> str:
+def _read_matches(analysis: Analysis, stability: Stability | None) -> str:
     pairs = match_paper(analysis.dimensions.structure).sort_values("partner")
     named = pairs.loc[pairs["name"] != "", "partner"]
     if named.empty:
         return "no factor matches one of the paper's dimensions."
     found = listed([f"{theirs} (our {ours})" for ours, theirs in named.items()])
     missing = [id_ for id_ in PAPER_NAMES if id_ not in set(named)]
-    rest = f"; nothing matches its {listed(missing)}" if missing else ""
-    return f"we find the paper's {found}{rest}."
+    reading = f"we find the paper's {found}."
+    if missing:
+        reading += f" Its {listed(missing)} {'have' if missing[1:] else 'has'} no match."
+    if stability:
+        low = pd.DataFrame(
+            np.quantile([_with_paper(again) for again in stability.structures], 0.05, axis=0),
+            analysis.dimensions.structure.columns,
+            list(PAPER_NAMES),
+        )
+        if narrow := [theirs for ours, theirs in named.items() if low[theirs][ours] < SAME_FACTOR]:
+            reading += (
+                f" For {listed(narrow)} the match is narrow: the interval reaches below "
+                f"{SAME_FACTOR}."
+            )
+    return reading
 
 
 def show_stability(analysis: Analysis, stability: Stability | None) -> None:
@@ -128,7 +141,11 @@ def show_stability(analysis: Analysis, stability: Stability | None) -> None:
     )
     show_figure(figure, caption, analysis.corpus.people_note)
     stable, shaky = list(recurs.index[recurs >= 0.9]), list(recurs.index[recurs < 0.9])
-    reading = f"Nine resamples in ten, or more, bring back {listed(stable, 'none of the factors')}."
+    reading = f"At least nine resamples in ten bring back {listed(stable)}."
+    if not stable:
+        reading = (
+            "No factor comes back in nine resamples out of ten, so read them all with caution."
+        )
     if stable and shaky:
         reading += f" Read {listed(shaky)} with caution: other passages might give other factors."
     say(stability_reading=reading)
@@ -162,4 +179,5 @@ def show_length(analysis: Analysis) -> None:
     outcome = f"every factor survives but {listed(lost)}" if lost else "every factor survives"
     if len(lost) == len(kept):
         outcome = "no factor survives"
-    say(length_reading=f"With length held fixed, {outcome}.")
+    span = f"{int(length.min())} to {int(length.max())} words"
+    say(length_reading=f"With length held fixed (it runs from {span}), {outcome}.")

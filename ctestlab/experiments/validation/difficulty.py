@@ -1,7 +1,7 @@
 """Held-out difficulties beside dimension scores, and the statistics that compare them."""
 
 from dataclasses import dataclass
-from functools import cached_property
+from functools import cached_property, partial
 
 import numpy as np
 import pandas as pd
@@ -74,8 +74,9 @@ def compare(experiment: Experiment, method: Method, folds: int) -> Comparison:
     if not 2 <= folds <= len(bank.ids):
         raise InputError(f"folds is {folds}. Choose from 2 to {len(bank.ids)}.")
     joint, level = np.empty(len(bank.ids)), np.empty(len(bank.ids), int)
-    for unseen in experiment.folds(folds):
-        fit = experiment.fit("joint", bank.sessions.responses, unseen)
+    parts = experiment.folds(folds)
+    fits = experiment.sweep(partial(experiment.fit, "joint", bank.sessions.responses), parts)
+    for unseen, fit in zip(parts, fits, strict=True):
         joint[unseen] = fit.predict(experiment.features[unseen]).difficulty
         level[unseen] = fit.level(joint[unseen])
     columns = {
@@ -88,7 +89,7 @@ def compare(experiment: Experiment, method: Method, folds: int) -> Comparison:
         columns[truth] = bank.truth
     corpus = Corpus(pd.Series(bank.texts, bank.ids), bank.kind, "the bank")
     difficulty = pd.DataFrame(columns, index=corpus.texts.index)
-    return Comparison(experiment, analyse(corpus, method), difficulty, truth, level, fit)
+    return Comparison(experiment, analyse(corpus, method), difficulty, truth, level, fits[-1])
 
 
 def correlation_gain(scores: np.ndarray, first: np.ndarray, second: np.ndarray) -> float:

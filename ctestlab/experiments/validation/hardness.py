@@ -2,6 +2,7 @@
 
 import numpy as np
 import pandas as pd
+from scipy import stats
 
 from ctestlab.chapter import PALETTE, interval, new_figure, note, say, show_figure, show_table
 from ctestlab.chapter.prose import format_value
@@ -84,8 +85,8 @@ def show_correlations(comparison: Comparison) -> None:
             id_ for id_ in clear if _is_clear(found[comparison.truth][id_], like=ours[id_], least=0)
         ]
         truth_reading = (
-            f"The answers were simulated from the last column, the {comparison.truth}. It points "
-            f"the same way on {len(same)} of the {len(clear)} dimensions with a link. Our model "
+            f"The answers were simulated from the last column, the {comparison.truth}, which "
+            f"bears out {len(same)} of our model's {len(clear)} links. Our model "
             "learnt from those answers, so that agreement is no independent check."
         )
     if analysis.corpus.kind == "public":
@@ -193,9 +194,9 @@ def show_fixed_length(comparison: Comparison) -> None:
         [id_ for id_ in clear if _is_clear(after[id_], like=before[id_])] for after in (one, three)
     )
     reading = (
-        "With passage length fixed, the link with difficulty survives for "
-        f"{listed(first, 'no dimension')}. With sentence and word length fixed too, it survives "
-        f"for {listed(second, 'no dimension')}."
+        f"With passage length fixed, a link with difficulty (r of {_WORTH_READING} or more in "
+        f"size) remains for {listed(first, 'no dimension')}. With sentence and word length fixed "
+        f"too, one remains for {listed(second, 'no dimension')}."
     )
     say(fixed_length_reading=reading if clear else "There was no clear link for length to explain.")
 
@@ -291,9 +292,9 @@ def _examples(
 
 
 def _correlations(scores: pd.DataFrame, difficulty: pd.Series) -> dict[str, Estimate]:
-    return {
-        id_: bootstrap(pearson, scores[id_].to_numpy(), difficulty.to_numpy()) for id_ in scores
-    }
+    """Return each column's correlation with the difficulty, with Fisher's 95% interval."""
+    found = {id_: stats.pearsonr(scores[id_], difficulty) for id_ in scores}
+    return {id_: Estimate(r.statistic, *r.confidence_interval()) for id_, r in found.items()}
 
 
 def _partial(x: np.ndarray, y: np.ndarray, controls: np.ndarray) -> float:

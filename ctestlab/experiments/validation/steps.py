@@ -86,7 +86,7 @@ def show_scree(analysis: Analysis, seed: int) -> None:
 
 
 def _read_adequacy(tests: dict[str, float]) -> str:
-    kmo, p = tests["kmo"], tests["p"]
+    kmo, p = round(tests["kmo"], 2), tests["p"]  # judged as it is shown
     verdict = "adequate" if kmo >= 0.6 else "barely adequate"
     if kmo < 0.5:
         verdict = "below the usual minimum of 0.5, so the factors are only a partial summary"
