@@ -30,14 +30,13 @@ Without `names`, every feature is measured. The language model is loaded only if
 features needs it. A yes-or-no feature is 1 or 0. A name in bold is used by
 [`ctestlab predict --gaps`](model-card-gaps.md).
 
-| case | treatment |
-|---|---|
-| `carbon-fr[ee]` | Parts shown whole are context, so the solution is *free*. |
-| `wor[ld's]` | The word counts as inflected, and *world* is a rival of the right length. |
-| a name | Its frequency is the higher of English and the first language. An obscure name that stands nowhere whole is at best an even guess. |
-| `ma[de\\|ny]` | The first ending is the solution. The others are no rivals, and add to its odds. |
-| a prefix that is not half the word | Candidates are within one letter of the solution's own length. |
-| over 500 word pieces | The language model reads the passage in equal parts. |
+- In `carbon-fr[ee]`, the part shown whole is context, so the solution is *free*.
+- In `wor[ld's]`, the word counts as inflected, and *world* is a rival of the right length.
+- In `ma[de|ny]`, the first ending is the solution. The others add to its odds and are no rivals.
+- A name's frequency is the higher of English and the first language. An obscure name that stands
+  nowhere whole is at best an even guess.
+- If the prefix is not half the word, candidates are within one letter of the solution's length.
+- The language model reads a passage of over 500 word pieces in equal parts.
 
 The last column names the paper's resource wherever an open one stands in for it. The word table
 and its licences are described in `features/gaps/data/NOTICE.md`.
