@@ -44,6 +44,11 @@ sphinx:
       search_bar_text: Search this book
       use_download_button: false
       use_fullscreen_button: false
+    autodoc_default_options: {members: true, member-order: bysource}
+    autodoc_typehints: none
+    default_role: literal
+    napoleon_use_ivar: true
+    toc_object_entries: false
     bibtex_default_style: plain
     bibtex_reference_style: author_year_round
     myst_heading_anchors: 3
