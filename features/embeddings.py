@@ -79,7 +79,7 @@ def _encode(
         owners, ids = zip(*batch, strict=True)
         for owner, vector in zip(owners, _pool(model, ids, pooling), strict=True):
             vectors[owner].append(vector)
-    return [np.mean(own, axis=0, dtype=np.float32) for own in vectors]
+    return [np.array(own, np.float32).mean(axis=0) for own in vectors]
 
 
 @lru_cache(maxsize=2)

@@ -95,7 +95,7 @@ def _measures(text: str) -> list[float]:
         np.log(len(words) / len(split)),
         np.log(max(map(len, split))),
         lengths.mean(),
-        np.mean(lengths >= 8),
+        (lengths >= 8).mean(),
         zipfs.mean(),
         content.mean() if len(content) else _FUNCTION_WORD,
         np.sort(zipfs)[: len(split)].mean(),

@@ -111,8 +111,8 @@ def fit(
         objective = _retuned(objective, point, curvature, pools, first_guess, learn_dispersion)
         growth = (objective.prior_sd.flat() / before.prior_sd.flat()).nan_to_num(1.0)
         point = point / growth
-        change = max((growth - 1).abs().max(), abs(objective.dispersion / before.dispersion - 1))
-        if settled := bool(change < _SETTLED):
+        changes = float((growth - 1).abs().max()), abs(objective.dispersion / before.dispersion - 1)
+        if settled := max(changes) < _SETTLED:
             break
     # Only now, since a marginal likelihood would take weighted labels for many copies of each.
     if responses and settings.ratio and len(labels.levels):

@@ -45,7 +45,8 @@ def make_booklets(
     standard = {passage_id: make_ctest(passage, as_standard) for passage_id, passage in steps}
     rates = np.array([test.error_rate for test in standard.values()])
     goals = _goals(rates, texts, booklets, order.target)
-    chosen, tests = arrange(rates, goals, booklets, balanced=order.target is None), {}
+    chosen = arrange(rates, goals, booklets, balanced=order.target is None)
+    tests: dict[str, CTest] = {}
     for number, booklet in enumerate(progress(chosen, "Writing the booklets"), start=1):
         ids = [list(usable)[index] for index in booklet]
         made = {

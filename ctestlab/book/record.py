@@ -59,7 +59,7 @@ def describe_run(parameters: Mapping[str, object]) -> str:
         **parameters,
         **{name: path.name for name, path in paths.items() if path.is_absolute()},
     }
-    return ", ".join(f"{name} = {value}" for name, value in shown.items())
+    return ", ".join(f"{name} = {value}" for name, value in shown.items() if value != "")
 
 
 def _data(study: str) -> dict[str, str]:

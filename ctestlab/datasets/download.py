@@ -80,7 +80,7 @@ def download(pin: Pin, target: Path) -> None:
                 raise DataUnavailableError(f"{pin.url} arrived with the wrong SHA-256. {remedy}")
     except (requests.RequestException, TimeoutError) as error:
         cause = "no connection"
-        if isinstance(error, requests.HTTPError):
+        if isinstance(error, requests.HTTPError) and error.response is not None:
             cause = f"the server answered {error.response.status_code}"
         raise DataUnavailableError(f"Could not download {pin.url} ({cause}). {remedy}") from error
 

@@ -99,10 +99,10 @@ def factor_analysis(rates: pd.DataFrame, factors: int = 6, rotation: str = "prom
         analyser = FactorAnalyzer(factors, rotation=None, is_corr_matrix=True).fit(correlations)
     pattern, structure = rotate(analyser.loadings_, rotation)
     weights = np.linalg.solve(correlations, structure)
-    matrices = (
+    pattern, structure, weights = (
         pd.DataFrame(matrix, index=rates.columns) for matrix in (pattern, structure, weights)
     )
-    found = _in_fixed_order(Dimensions(*matrices, mean=rates.mean(), sd=rates.std()))
+    found = _in_fixed_order(Dimensions(pattern, structure, weights, rates.mean(), rates.std()))
     if heywood := list(rates.columns[found.communality >= _HEYWOOD]):
         message = (
             f"Heywood case: the factors explain all the variance of {', '.join(heywood)}, which is "

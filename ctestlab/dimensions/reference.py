@@ -25,13 +25,12 @@ def reference_dimensions() -> Dimensions:
     if stored["format_version"] != FORMAT_VERSION:
         raise ValueError(f"{REFERENCE_FILE} is of another version. Install ctestlab again.")
     features, factors = stored["features"], stored["factors"]
-    matrices = (
+    pattern, structure, weights = (
         pd.DataFrame(stored[name], features, factors)
         for name in ("pattern", "structure", "weights")
     )
-    return Dimensions(
-        *matrices, mean=pd.Series(stored["mean"], features), sd=pd.Series(stored["sd"], features)
-    )
+    mean, sd = (pd.Series(stored[name], features) for name in ("mean", "sd"))
+    return Dimensions(pattern, structure, weights, mean, sd)
 
 
 def passage_rates(passages: Mapping[str, Passage | str], counts: bool = False) -> pd.DataFrame:

@@ -33,7 +33,8 @@ def play(experiment: Experiment, pilot: int) -> pd.DataFrame:
         ("4. New passages added", "test-taker", new | ~new, operational),
         ("5. New passages answered", "test-taker", new | ~new, 0),
     ]
-    log = lltm.Responses(*np.zeros((4, 0), int), ability=np.zeros(0))
+    nobody = np.zeros(0, int)
+    log = lltm.Responses(nobody, nobody, nobody, nobody, ability=np.zeros(0))
     rows = []
     for stage, objective, in_use, sessions in plan:
         items = experiment.fit(objective, log, ~in_use).items
