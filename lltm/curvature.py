@@ -29,8 +29,10 @@ class Curvature:
 
         by_item, self.error_ratio = point.new_zeros(len(sd.residuals), 2, 2), 1.0
         if objective.answers:
-            items = objective.items(parameters)
-            by_item, self.error_ratio = objective.answers.information(*items, objective.dispersion)
+            b, a = objective.items(parameters)
+            by_item, self.error_ratio = objective.answers.information(b, a, objective.dispersion)
+            by_item[:, 1, 1] += 4 * objective.item_costs * a**2
+        self._from_answers = by_item[:, 0, 0]
         scale, identity = sd.residuals.diag_embed(), torch.eye(2).to(point)
         self._local = (scale @ by_item @ scale + identity).inverse()
         self._gain = self._local @ scale @ by_item  # how residuals give way to the prediction
@@ -78,6 +80,10 @@ class Curvature:
         """Return the effective number of feature weights that the labels fix."""
         weights = slice(1, len(self._sd.difficulty))
         return float((self.weight_covariance()[1:, 1:] * self._from_labels[weights, weights]).sum())
+
+    def determined_by_answers(self) -> Tensor:
+        """Return the share of each item's difficulty that its own answers fix, shape (items,)."""
+        return (self.difficulty_variance() * self._from_answers).clamp(max=1)
 
     def difficulty_variance(self) -> Tensor:
         """Return the posterior variance of each item's difficulty, shape (items,)."""

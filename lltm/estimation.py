@@ -105,6 +105,7 @@ def fit(
     if not settled:
         # From no cost at all, κ would run off into the hundreds, and rounding steer the way back.
         objective = replace(objective, slope_cost=0.5)
+        point, _, _ = minimise(objective, point, 0.1, settings.steps)  # to tune from near a fit
     for _ in range(0 if settled else _ROUNDS):
         point, curvature, _ = minimise(objective, point, 0.1, settings.steps)
         before = objective
@@ -208,12 +209,14 @@ def _retuned(
         rows = len(objective.answers.item)
         spare = max(rows - float(determined.sum()) + by_labels, 0)
         dispersion = (curvature.error_ratio * rows + 1) / (spare + 1)
-    slope = objective.parameters(point).head[0].exp().item()
+    parameters = objective.parameters(point)
+    slope, (_, discrimination) = parameters.head[0].exp().item(), objective.items(parameters)
     return replace(
         objective,
         prior_sd=objective.prior_sd.shaped(sd),
         dispersion=dispersion,
         slope_cost=by_labels / 2 / slope**2,
+        item_costs=curvature.determined_by_answers() / 2 / discrimination**2,
     )
 
 

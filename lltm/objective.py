@@ -67,9 +67,11 @@ class Answers:
         chance = logit.sigmoid()
         expected = self.total * chance
         weight = expected * (1 - chance)
+        # What an answer tells of an unknown ability, it does not tell of the item.
+        kept = weight * (1 - weight * blur / dispersion).clamp(min=0.05)
         plain, first, second = (
             torch.zeros_like(b).index_add_(0, self.item, terms)
-            for terms in (weight, weight * logit, weight * (logit**2 + blur))
+            for terms in (kept, kept * logit, kept * (logit**2 + blur))
         )
         information = torch.stack([a**2 * plain, -a * first, -a * first, second], dim=1)
         errors = (self.correct - expected).square().sum() + weight @ (weight * blur)
@@ -84,7 +86,8 @@ class Objective:
     """Features have a leading column of ones. ``level_counts`` has shape (texts, 6).
 
     ``slope_cost`` times κ² stands for the weights' uncertainty, which κ magnifies. Without it,
-    a huge κ would let the labels escape the penalty on v.
+    a huge κ would let the labels escape the penalty on v. ``item_costs`` times each item's squared
+    discrimination does the same for its difficulty, which matters where answers are few.
     """
 
     features: Tensor
@@ -95,6 +98,7 @@ class Objective:
     prior_sd: Parameters
     dispersion: float
     slope_cost: float = 0.0
+    item_costs: Tensor | float = 0.0
 
     def parameters(self, point: Tensor) -> Parameters:
         return self.prior_sd.shaped(point * self.prior_sd.flat())
@@ -111,7 +115,9 @@ class Objective:
         loss = point.square().sum() / 2 - (self.level_counts * levels).sum()
         loss = loss + self.slope_cost * (2 * parameters.head[0]).exp()
         if self.answers:
-            loss = loss - self.answers.log_likelihood(*self.items(parameters), self.dispersion)
+            b, a = self.items(parameters)
+            loss = loss + (self.item_costs * a**2).sum()
+            loss = loss - self.answers.log_likelihood(b, a, self.dispersion)
         return loss
 
     def label_information(self, parameters: Parameters) -> Tensor:

@@ -188,6 +188,15 @@ def test_90_percent_intervals_cover_answered_and_new_items(simulate):
     assert 0.87 < covered[600:].mean() < 0.93
 
 
+@pytest.mark.parametrize("known", [True, False])
+def test_few_answers_to_each_item_do_not_inflate_the_discrimination(simulate, known):
+    world = simulate(items=1500, people=500, residual_sd=0.5)
+    responses = world.responses if known else replace(world.responses, ability=None)
+    fit = lltm.fit(world.features, responses)
+    assert np.median(fit.items.discrimination) == pytest.approx(1, abs=0.07)
+    assert fit.residual_sd == pytest.approx(0.5, abs=0.07)
+
+
 def test_levels_need_labels(simulate):
     world = simulate(people=50)
     with pytest.raises(ValueError, match="without labels"):
