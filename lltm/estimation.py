@@ -101,20 +101,8 @@ def fit(
     )
     learn_dispersion = bool(responses and not settings.dispersion and responses.total.max() > 1)
     point, settled = torch.zeros_like(prior_sd.flat()), not (pools or learn_dispersion)
-    first_guess = prior_sd.flat()
     if not settled:
-        # From no cost at all, κ would run off into the hundreds, and rounding steer the way back.
-        objective = replace(objective, slope_cost=0.5)
-        point, _, _ = minimise(objective, point, 0.1, settings.steps)  # to tune from near a fit
-    for _ in range(0 if settled else _ROUNDS):
-        point, curvature, _ = minimise(objective, point, 0.1, settings.steps)
-        before = objective
-        objective = _retuned(objective, point, curvature, pools, first_guess, learn_dispersion)
-        growth = (objective.prior_sd.flat() / before.prior_sd.flat()).nan_to_num(1.0)
-        point = point / growth
-        changes = float((growth - 1).abs().max()), abs(objective.dispersion / before.dispersion - 1)
-        if settled := max(changes) < _SETTLED:
-            break
+        objective, point, settled = _tuned(objective, point, pools, learn_dispersion, settings)
     # Only now, since a marginal likelihood would take weighted labels for many copies of each.
     if responses and settings.ratio and len(labels.levels):
         weight = float(responses.total.sum()) / (settings.ratio * len(labels.levels))
@@ -186,6 +174,33 @@ def _prior(
     v, head, w, residuals = sd.split([1 + width, LEVEL_COUNT, 1 + from_text, 2 * items])
     masks = [pool == number for number in pool.unique() if number]
     return Parameters(v, head, w, residuals.view(-1, 2)), masks
+
+
+def _tuned(
+    objective: Objective,
+    point: Tensor,
+    pools: list[Tensor],
+    learn_dispersion: bool,
+    settings: Settings,
+) -> tuple[Objective, Tensor, bool]:
+    """Fit and choose the penalties by turns; say whether they have settled."""
+    first_guess, growth = objective.prior_sd.flat(), torch.ones_like(point)
+    # From no cost at all, κ would run off into the hundreds, and rounding steer the way back.
+    objective = replace(objective, slope_cost=0.5)
+    point, _, _ = minimise(objective, point, 0.1, settings.steps)  # tune only from near a fit
+    for _ in range(_ROUNDS):
+        point, curvature, _ = minimise(objective, point, 0.1, settings.steps)
+        before, last = objective, growth
+        objective = _retuned(objective, point, curvature, pools, first_guess, learn_dispersion)
+        growth = (objective.prior_sd.flat() / before.prior_sd.flat()).nan_to_num(1.0)
+        # An SD that the data hardly fix creeps, in steps that barely shrink. So take two at once.
+        extra = growth.where((growth.log() / last.log() - 0.9).abs() < 0.2, 1.0)
+        sd = objective.prior_sd.shaped(objective.prior_sd.flat() * extra)
+        objective, point = replace(objective, prior_sd=sd), point / growth / extra
+        changes = float((growth - 1).abs().max()), abs(objective.dispersion / before.dispersion - 1)
+        if max(changes) < _SETTLED:
+            return objective, point, True
+    return objective, point, False
 
 
 def _retuned(
