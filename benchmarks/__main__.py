@@ -12,7 +12,7 @@ from pathlib import Path
 import click
 
 from benchmarks import commands
-from benchmarks.measuring import BenchmarkError, duration, table
+from benchmarks.measuring import BenchmarkError
 
 PAGE = Path(__file__).parents[1] / "docs" / "benchmarks.md"
 
@@ -21,42 +21,13 @@ def _report(module: str) -> Callable[[], str]:
     return lambda: import_module(f"benchmarks.{module}").report()
 
 
-def _rates() -> str:
-    found = import_module("benchmarks.rates").measure()
-    rows = [
-        {
-            "work": row["work"],
-            "peer": f"{row['peer']}: {duration(row['peer_seconds'])}",
-            "ours": duration(row["our_seconds"]),
-            "times as fast": f"{row['peer_seconds'] / row['our_seconds']:.1f}",
-            "share of the peer's time": f"{row['our_seconds'] / row['peer_seconds']:.0%}",
-            "target": row["target"],
-        }
-        for row in found
-    ]
-    agreement = " ".join(row["agreement"] for row in found)
-    return f"{table(*rows)}\n\nMedians, from an empty cache, without loading spaCy. {agreement}"
-
-
-def _reading() -> str:
-    rows = [
-        {
-            "work": row["work"],
-            "time": duration(row["seconds"]),
-            "peak memory": f"{row['peak_megabytes']:,.0f} MB",
-        }
-        for row in import_module("benchmarks.reading").measure()
-    ]
-    return f"{table(*rows)}\n\nOne run, in a fresh process, on a simulated study."
-
-
 PARTS: dict[str, tuple[str, Callable[[], str]]] = {
     "fit": ("One fit at the paper's size", _report("fit")),
     "2pl": ("The 2PL with free abilities", _report("two_pl")),
-    "rates": ("Lexico-grammatical rates", _rates),
+    "rates": ("Lexico-grammatical rates", _report("rates")),
     "vectors": ("Passage vectors", _report("vectors")),
     "scale": ("Ten times the paper's size", _report("scale")),
-    "reading": ("Reading a large study", _reading),
+    "reading": ("Reading a large study", _report("reading")),
     "startup": ("Quick commands", commands.startup_report),
     "sample-book": ("The sample book", lambda: commands.book_report("sample", 240)),
     "public-book": ("The public book", lambda: commands.book_report("public", 900, 300)),

@@ -1,7 +1,9 @@
 """Timing, checking and tabulating."""
 
+import resource
 import time
 from collections.abc import Callable
+from pathlib import Path
 from statistics import median
 from typing import Any, TypeVar
 
@@ -22,6 +24,13 @@ def timed(work: Callable[[], Result], rounds: int = 3) -> tuple[float, Result]:
         result = work()
         seconds.append(time.perf_counter() - start)
     return median(seconds), result
+
+
+def peak_megabytes() -> float:
+    status = Path("/proc/self/status")
+    if status.exists():  # on Linux, getrusage starts from the peak of the parent process
+        return int(status.read_text().split("VmHWM:")[1].split()[0]) * 1024 / 1e6
+    return resource.getrusage(resource.RUSAGE_SELF).ru_maxrss / 1e6  # bytes on macOS
 
 
 def require(holds: object, fault: str) -> None:

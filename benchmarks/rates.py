@@ -1,91 +1,85 @@
-"""Lexico-grammatical rates: ours beside pybiber's, and our rules beside spaCy's parse.
+"""Lexico-grammatical rates: ours beside pybiber's, and our rules beside spaCy's parse."""
 
-Both count the sample's passages with a newly loaded pipeline, whose loading is not timed. Ours
-starts from an empty cache. Each figure is the median of several rounds.
-"""
-
-import json
 import os
+import re
 import tempfile
-import time
-from collections.abc import Callable
 from statistics import median
-from typing import Any
 from unittest.mock import patch
 
 import numpy as np
+import pandas as pd
 import spacy
 
+from benchmarks.measuring import duration, require, table, timed, verdict
+from benchmarks.workloads import PAPER_PASSAGES
 from ctestlab.datasets.sample_study import sample_passages
 from ctestlab.experiments.validation.accuracy import count_f1, pybiber_counts
-from features.grammar import as_rates, count_features
+from features.grammar import count_features
 from features.parsing import english
 
-_ROUNDS = 3
 _SAME_RULE = ["vb_past", "pro_1", "pro_2", "pro_3", "pro_it", "mod_poss", "mod_pred"]
+_TARGET, _RULES_SHARE = 2, 0.15
 
 
-def measure() -> list[dict[str, Any]]:
-    """Return a row for the comparison with pybiber, and one for the rules' share."""
-    texts, model = list(sample_passages()["text"]), str(english().path)
-    rounds = [_round(texts, model) for _ in range(_ROUNDS)]
-    seconds = {name: median(timed[name] for timed, _ in rounds) for name in rounds[0][0]}
-    ours, again, theirs = rounds[0][1]
+def report() -> str:
+    sample, model = list(sample_passages()["text"]), str(english().path)
+    rounds = [_round(sample, model) for _ in range(3)]
+    small = {name: median(seconds[name] for seconds, _, _ in rounds) for name in rounds[0][0]}
+    large, ours, theirs = _round(_shuffled(sample, PAPER_PASSAGES), model)
     agreement = count_f1(theirs.to_numpy(), ours[theirs.columns].to_numpy())
-    plain = agreement[theirs.columns.isin(_SAME_RULE)].min()
-    words = f"{ours['word_count'].sum():,} words in {len(texts)} passages"
-    verdict = "equal" if again.equals(ours) else "differ from"
-    return [
-        {
-            "work": f"lexico-grammatical rates of {words}",
-            "peer": "pybiber",
-            "peer_seconds": seconds["pybiber"],
-            "our_seconds": seconds["ours"],
-            "target": "2 times as fast",
-            "agreement": f"F1 is {plain:.2f} or more on past tense, pronouns and modals; over "
-            f"all {theirs.shape[1]} shared counts, some defined differently, its median is "
-            f"{np.nanmedian(agreement):.2f}.",
-        },
-        {
-            "work": "the rules alone, on the same passages",
-            "peer": "spaCy's parse, without entities",
-            "peer_seconds": seconds["parse"],
-            "our_seconds": seconds["rules"],
-            "target": "under 15% of the parse",
-            "agreement": f"Counts from stored parses {verdict} those from fresh ones.",
-        },
-    ]
+    share = small["rules"] / median(_parse_seconds(sample) for _ in rounds)
+    rows = table(_row(rounds[0][1], small), _row(ours, large))
+    return f"""{rows}
+
+The rules take {share:.0%} of the time of spaCy's parse without entities
+({verdict(f"under {_RULES_SHARE:.0%}", share < _RULES_SHARE)}).
+
+The first row is the sample, as a median of three; it is too little work to start a second process
+for. The second is one run on passages made of the sample's sentences in random order. pybiber runs
+at its defaults. Ours starts from an empty cache, and loading spaCy is not timed. F1 between the two
+is {agreement[theirs.columns.isin(_SAME_RULE)].min():.2f} or more on past tense, pronouns and
+modals. Over all {theirs.shape[1]} shared counts, some defined differently, its median is
+{np.nanmedian(agreement):.2f}."""
 
 
-def _round(texts: list[str], model: str) -> tuple[dict[str, float], tuple[Any, Any, Any]]:
-    seconds = {}
+def _row(counts: pd.DataFrame, seconds: dict[str, float]) -> dict[str, str]:
+    ratio = seconds["pybiber"] / seconds["ours"]
+    return {
+        "passages": f"{len(counts):,}",
+        "words": f"{counts['word_count'].sum():,}",
+        "pybiber": duration(seconds["pybiber"]),
+        "ours": duration(seconds["ours"]),
+        "times as fast": f"{ratio:.1f}",
+        "target": verdict(f"{_TARGET} times", ratio >= _TARGET),
+    }
 
-    def timed(name: str, work: Callable[[], Any]) -> Any:
-        start = time.perf_counter()
-        result = work()
-        seconds[name] = time.perf_counter() - start
-        return result
 
-    def rates() -> Any:
-        counts = count_features(texts)
-        as_rates(counts)
-        return counts
+def _shuffled(texts: list[str], count: int) -> list[str]:
+    """Make passages that all differ, so that the cache cannot help."""
+    sentences = [sentence for text in texts for sentence in re.split(r"(?<=[.!?]) ", text)]
+    size = count, round(len(sentences) / len(texts))
+    return [" ".join(row) for row in np.random.default_rng(0).choice(sentences, size)]
 
-    plain = spacy.load(model)
-    theirs = timed("pybiber", lambda: pybiber_counts(texts, plain))
-    english.cache_clear()  # a used pipeline remembers its words and lemmas
-    nlp = english()
-    timed("parse", lambda: list(nlp.pipe(texts, batch_size=32, disable=["ner"])))
-    english.cache_clear()
-    english()
+
+def _round(texts: list[str], model: str) -> tuple[dict[str, float], pd.DataFrame, pd.DataFrame]:
+    seconds, plain = {}, spacy.load(model)
+    seconds["pybiber"], theirs = timed(lambda: pybiber_counts(texts, plain), rounds=1)
+    _fresh_pipeline()
     with (
         tempfile.TemporaryDirectory() as empty,
         patch.dict(os.environ, CTESTLAB_CACHE=empty, CTESTLAB_SPACY_MODEL=model),
     ):
-        ours = timed("ours", rates)
-        again = timed("rules", rates)  # the parses are stored now
-    return seconds, (ours, again, theirs)
+        seconds["ours"], ours = timed(lambda: count_features(texts), rounds=1)
+        seconds["rules"], again = timed(lambda: count_features(texts), rounds=1)
+    require(again.equals(ours), "Counts from stored parses differ from those from fresh ones.")
+    return seconds, ours, theirs
 
 
-if __name__ == "__main__":
-    print(json.dumps(measure(), indent=1))
+def _parse_seconds(texts: list[str]) -> float:
+    nlp = _fresh_pipeline()
+    return timed(lambda: list(nlp.pipe(texts, batch_size=32, disable=["ner"])), rounds=1)[0]
+
+
+def _fresh_pipeline() -> spacy.Language:
+    english.cache_clear()  # a used pipeline remembers its words and lemmas
+    return english()

@@ -1,9 +1,6 @@
-"""Read a large study from CSV: ``python benchmarks/reading.py [ROWS]``."""
+"""Read a large study from CSV."""
 
-import json
 import multiprocessing
-import resource
-import sys
 import tempfile
 import time
 from concurrent.futures import ProcessPoolExecutor
@@ -11,9 +8,8 @@ from pathlib import Path
 
 import numpy as np
 
+from benchmarks.measuring import duration, peak_megabytes, require, table
 from ctestlab.study import read_study
-
-__all__ = ["measure", "peak_megabytes"]
 
 _PASSAGES, _GAPS, _PASSAGES_EACH = 4000, 20, 5
 # The ending, the whole word, a blank, and slips that grow rarer down the list, as real ones do.
@@ -22,19 +18,19 @@ _SLIPS = 1 / np.arange(1, len(_TYPED) - 2)
 _SHARES = np.r_[0.55, 0.05, 0.15, 0.25 * _SLIPS / _SLIPS.sum()]
 
 
-def measure(rows: int = 10_000_000) -> list[dict]:
-    """Return the ``work``, ``seconds`` and ``peak_megabytes`` of reading, checking and scoring.
-
-    A fresh process does the reading, so that the peak is its own; imports count toward the peak.
-    """
+def report(rows: int = 10_000_000) -> str:
+    """A fresh process does the reading, so that the peak is its own; imports count toward it."""
     with tempfile.TemporaryDirectory() as folder:
         written = _write_study(Path(folder), rows // (_GAPS * _PASSAGES_EACH))
         with ProcessPoolExecutor(1, multiprocessing.get_context("spawn")) as pool:
             read, seconds, peak = pool.submit(_read, folder).result()
-    if read != written:
-        raise AssertionError(f"Wrote {written} answers and right ones, but read {read}.")
-    work = f"reading and scoring {read[0]:,} answer rows from CSV"
-    return [{"work": work, "seconds": seconds, "peak_megabytes": peak}]
+    require(read == written, f"Wrote {written} answers and right ones, but read {read}.")
+    row = {
+        "work": f"reading and scoring {read[0]:,} answer rows from CSV",
+        "time": duration(seconds),
+        "peak memory": f"{peak:,.0f} MB",
+    }
+    return f"{table(row)}\n\nOne run, in a fresh process, on a simulated study."
 
 
 def _write_study(folder: Path, people: int) -> tuple[int, int]:
@@ -61,14 +57,3 @@ def _read(folder: str) -> tuple[tuple[int, int], float, float]:
     answers = read_study(folder).answers
     seconds = time.perf_counter() - start
     return (len(answers), int(answers["correct"].sum())), seconds, peak_megabytes()
-
-
-def peak_megabytes() -> float:
-    status = Path("/proc/self/status")
-    if status.exists():  # on Linux, getrusage starts from the peak of the parent process
-        return int(status.read_text().split("VmHWM:")[1].split()[0]) * 1024 / 1e6
-    return resource.getrusage(resource.RUSAGE_SELF).ru_maxrss / 1e6  # bytes on macOS
-
-
-if __name__ == "__main__":
-    print(json.dumps(measure(*map(int, sys.argv[1:]))))

@@ -9,8 +9,7 @@ import numpy as np
 
 import lltm
 from benchmarks import workloads
-from benchmarks.measuring import duration, require, table, timed, verdict
-from benchmarks.reading import peak_megabytes
+from benchmarks.measuring import duration, peak_megabytes, require, table, timed, verdict
 
 
 def report() -> str:

@@ -18,6 +18,8 @@ from lltm.data import LEVEL_COUNT, Responses
 from lltm.device import device, placed
 from lltm.likelihood import AbilityGrid, binomial, level_log_probabilities, ordered
 
+_ROWS_AT_A_TIME = 2**17  # so that the work stays in the processor's cache
+
 
 class Parameters(NamedTuple):
     """The model's parameters, or their prior standard deviations."""
@@ -51,19 +53,24 @@ class Answers:
     def log_likelihood(self, b: Tensor, a: Tensor, dispersion: float) -> Tensor:
         if isinstance(self.ability, AbilityGrid):
             return self.ability.log_joint(b, a, dispersion).logsumexp(dim=1).sum()
-        logit = self._rows(a) * (self.ability - self._rows(b))
-        return binomial(logit, self.correct, self.total) / dispersion
+        columns = self.item, self.ability, self.correct, self.total
+        blocks = zip(*(column.split(_ROWS_AT_A_TIME) for column in columns), strict=True)
+        parts = [
+            binomial(a.index_select(0, item) * (ability - b.index_select(0, item)), correct, total)
+            for item, ability, correct, total in blocks
+        ]
+        return torch.stack(parts).sum() / dispersion
 
     def information(self, b: Tensor, a: Tensor, dispersion: float) -> tuple[Tensor, float]:
         """Return each item's Fisher information on (b, α), shape (items, 2, 2), and the
         ratio of the scores' squared errors to what independent gaps would give."""
-        slope = self._rows(a)
+        slope = a.index_select(0, self.item)
         if isinstance(self.ability, AbilityGrid):
             mean, variance = self.ability.posterior(b, a, dispersion)
             ability, blur = mean[self.person], variance[self.person] * slope**2
         else:
             ability, blur = self.ability, b.new_zeros(())
-        logit = slope * (ability - self._rows(b))
+        logit = slope * (ability - b.index_select(0, self.item))
         chance = logit.sigmoid()
         expected = self.total * chance
         weight = expected * (1 - chance)
@@ -76,9 +83,6 @@ class Answers:
         information = torch.stack([a**2 * plain, -a * first, -a * first, second], dim=1)
         errors = (self.correct - expected).square().sum() + weight @ (weight * blur)
         return information.view(-1, 2, 2) / dispersion, float(errors / weight.sum())
-
-    def _rows(self, by_item: Tensor) -> Tensor:
-        return by_item.index_select(0, self.item)
 
 
 @dataclass(frozen=True)

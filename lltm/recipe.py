@@ -63,7 +63,11 @@ def fit_paper_recipe(
         person, item = placed(responses.person, int), placed(responses.item, int)
         correct, total = placed(responses.correct), placed(responses.total)
         if responses.ability is None:
-            ability = phi.new_zeros(responses.people, requires_grad=True)
+            # From their scores: from zero, they may as well come out with higher meaning weaker.
+            right, gaps = (
+                phi.new_zeros(responses.people).index_add_(0, person, x) for x in (correct, total)
+            )
+            ability = ((right + 1) / (gaps + 2)).logit().requires_grad_()
             learned.append(ability)
         else:
             ability = placed(responses.ability)
@@ -89,8 +93,6 @@ def fit_paper_recipe(
         loss.backward()
         optimiser.step()
     v, w = weights.numpy(force=True)
-    if responses and responses.ability is None and not labels and (features @ w).mean() < 0:
-        v, w = -v, -w  # free abilities fit as well mirrored, with higher meaning weaker
     fitted = Fit(
         items=Items(*np.zeros((3, 0))),
         difficulty_weights=np.r_[0, v],

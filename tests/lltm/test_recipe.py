@@ -1,6 +1,7 @@
 from dataclasses import replace
 
 import numpy as np
+import pytest
 from numpy.testing import assert_allclose, assert_array_equal
 
 import lltm
@@ -46,6 +47,15 @@ def test_free_abilities_and_the_continuous_likelihood_find_the_order(simulate):
     ):
         fit = lltm.fit_paper_recipe(with_ones(world.features), responses, recipe=recipe)
         assert pearson(fit.items.difficulty, world.items.difficulty) > 0.98
+
+
+@pytest.mark.parametrize("seed", range(6))
+def test_free_abilities_never_come_out_mirrored(simulate, seed):
+    world = simulate(people=100)
+    labels = lltm.Labels(with_ones(world.labels.features), world.labels.levels)
+    responses, recipe = replace(world.responses, ability=None), replace(QUICK, seed=seed)
+    fit = lltm.fit_paper_recipe(with_ones(world.features), responses, labels, recipe)
+    assert fit.items.discrimination.min() > 0
 
 
 def test_1v8_fits_the_answers_better_than_1v1(simulate):

@@ -58,7 +58,7 @@ def loss_difference(ours: lltm.Items, other: lltm.Items, held_out: lltm.Response
 
 def loss_verdict(difference: Estimate) -> str:
     """Put a `loss_difference` in words that complete "ours predicts …"."""
-    low, high = difference.low, difference.high
+    low, high = round(difference.low, 4), round(difference.high, 4)  # as they are shown
     return by_sign(low, high, "worse than", "better than", "about as well as")
 
 
