@@ -6,7 +6,7 @@ import numpy as np
 
 import lltm
 from benchmarks import workloads
-from benchmarks.measuring import duration, require, table, timed, verdict
+from benchmarks.measuring import duration, require, table, timed, timed_by_turns, verdict
 from lltm.metrics import row_losses
 
 _TIMED_EPOCHS, _HELD_OUT, _TARGET = 5, 10_000, 400
@@ -20,11 +20,13 @@ def report() -> str:
     # The recipe has no intercept. An encoder's vectors have a large mean that serves as one.
     recipe = partial(lltm.fit_paper_recipe, np.c_[vectors, np.ones(len(vectors))], training, None)
     recipe(lltm.PaperRecipe(epochs=1))  # loads the optimiser
-    few, started = timed(lambda: recipe(lltm.PaperRecipe(_TIMED_EPOCHS)), rounds=1)
+    (few, started), (plain_seconds, plain), (seconds, default) = timed_by_turns(
+        lambda: recipe(lltm.PaperRecipe(_TIMED_EPOCHS)),
+        lambda: lltm.fit(vectors, training, settings=_PLAIN),
+        lambda: lltm.fit(vectors, training),
+    )
     peer = few / _TIMED_EPOCHS * lltm.PaperRecipe.epochs
     whole, finished = timed(lambda: recipe(lltm.PaperRecipe(batch_size=len(kept))), rounds=1)
-    plain_seconds, plain = timed(lambda: lltm.fit(vectors, training, settings=_PLAIN))
-    seconds, default = timed(lambda: lltm.fit(vectors, training))
 
     def loss(fit: lltm.Fit) -> float:
         return row_losses(fit.items.logit(held_out), held_out).sum() / held_out.total.sum()
@@ -55,5 +57,6 @@ sessions. The recipe is `lltm.fit_paper_recipe`, in float64, and the paper gives
 The first row ran {_TIMED_EPOCHS} epochs, at {duration(few / _TIMED_EPOCHS)} each. Its time is
 scaled to 1,000 epochs, and its cross-entropy is that after {_TIMED_EPOCHS}. The second row ran all
 1,000. It shows what the recipe's model can reach, and that most of the first row's time is the
-cost of small batches. Our times are medians of three. The default fit spends most of its time on
+cost of small batches. The other three rows are medians of five, taken by turns, since a shared
+machine's speed drifts by a third. The default fit spends most of its time on
 choosing the penalties, which the recipe does not do."""

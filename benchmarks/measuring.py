@@ -26,6 +26,12 @@ def timed(work: Callable[[], Result], rounds: int = 3) -> tuple[float, Result]:
     return median(seconds), result
 
 
+def timed_by_turns(*works: Callable[[], Result], rounds: int = 5) -> list[tuple[float, Result]]:
+    """Time several works like `timed`, so that a slow spell of the machine falls on all of them."""
+    runs = zip(*([timed(work, rounds=1) for work in works] for _ in range(rounds)), strict=True)
+    return [(median(seconds for seconds, _ in own), own[-1][1]) for own in runs]
+
+
 def peak_megabytes() -> float:
     status = Path("/proc/self/status")
     if status.exists():  # on Linux, getrusage starts from the peak of the parent process

@@ -49,7 +49,7 @@ def _row(counts: pd.DataFrame, seconds: dict[str, float]) -> dict[str, str]:
         "words": f"{counts['word_count'].sum():,}",
         "pybiber": duration(seconds["pybiber"]),
         "ours": duration(seconds["ours"]),
-        "times as fast": f"{ratio:.1f}",
+        "times as fast": f"{ratio:.2f}",
         "target": verdict(f"{_TARGET} times", ratio >= _TARGET),
     }
 
