@@ -60,7 +60,7 @@ def item_verdict(results: Results) -> str:
         sentences.append(f"No passage has the {ENOUGH_PEOPLE} takers needed to judge it.")
     elif unjudged:
         sentences += [] if sentences else ["No fault was found with a passage as a whole."]
-        sentences.append(f"Too few people took {counted(unjudged, 'passage')} to judge.")
+        sentences.append(f"{counted(unjudged, 'passage')} had too few takers to be judged.")
     elif not sentences:
         sentences.append("Every passage can stay.")
     revise, drop = (int((gaps["decision"] == name).sum()) for name in ("revise", "drop"))

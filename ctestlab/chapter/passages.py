@@ -14,18 +14,29 @@ def show_shaded(passage: Passage, error_rates: Sequence[float], caption: str, pe
 
     The deleted ending is underlined and followed by the rate, so colour is never the only sign.
     """
-    words = []
-    for gap, rate in zip(passage.gaps, error_rates, strict=True):
-        opacity, label = (0, "") if pd.isna(rate) else (round(60 * rate), f"{100 * rate:.0f}%")
-        words.append(
-            f'<span class="gap" style="background: rgb(213 94 0 / {opacity}%)">'
-            f"{html.escape(gap.prefix)}<u>{html.escape(gap.endings[0])}</u>"
-            f"<sub>{label}</sub></span>"
-        )
-    stretches = map(html.escape, passage.stretches())
-    text = "".join(a + b for a, b in zip(stretches, [*words, ""], strict=True))
+    labels = ["" if pd.isna(rate) else f"{rate:.0%}" for rate in error_rates]
+    text = shaded_text(passage, error_rates, labels)
     show_html(
         f'<figure class="ctestlab"><p class="passage">{text}</p><figcaption>'
         f'{html.escape(caption)} <span class="people">{html.escape(people)}</span>'
         "</figcaption></figure>"
+    )
+
+
+def shaded_text(passage: Passage, error_rates: Sequence[float], labels: Sequence[str]) -> str:
+    """Return the passage as HTML, with a shade and a small label for each gap."""
+    words = [
+        shade(f"{html.escape(gap.prefix)}<u>{html.escape(gap.endings[0])}</u>", rate, label)
+        for gap, rate, label in zip(passage.gaps, error_rates, labels, strict=True)
+    ]
+    stretches = (html.escape(text).replace("\n", "<br>") for text in passage.stretches())
+    return "".join(a + b for a, b in zip(stretches, [*words, ""], strict=True))
+
+
+def shade(markup: str, error_rate: float, label: str = "") -> str:
+    """Give some HTML the background of an error rate."""
+    opacity = 0 if pd.isna(error_rate) else round(60 * error_rate)
+    return (
+        f'<span class="gap" style="background: rgb(213 94 0 / {opacity}%)">'
+        f"{markup}<sub>{html.escape(label)}</sub></span>"
     )

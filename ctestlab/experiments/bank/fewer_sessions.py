@@ -55,6 +55,8 @@ def halving_figure(curves: pd.DataFrame) -> Figure:
             own, x="sessions", y="value", hue="model", style="model", markers=True, ax=axes
         )
         axes.set(xscale="log", xlabel="Training sessions", ylabel=scoring.HEADINGS[metric])
+        if own["sessions"].max() < 10_000:  # too short a stretch for two powers of ten
+            axes.set_xticks(own["sessions"].unique())
         axes.xaxis.set_major_formatter("{x:,.0f}")
         axes.xaxis.set_minor_formatter("")
         axes.legend().remove()

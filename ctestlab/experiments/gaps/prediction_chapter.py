@@ -268,11 +268,13 @@ def levels(comparison: Comparison) -> str:
 
 
 def example(comparison: Comparison) -> str:
-    """Show what the shipped weights say about the first passage."""
+    """Show what the shipped weights say about the passage that most people took."""
     study = comparison.data.study
     if not study.passages:
         return "This would need an English passage."
-    passage_id, passage = next(iter(study.passages.items()))
+    taken = study.answers["passage_id"].value_counts()
+    passage_id = max(study.passages, key=lambda id_: taken.get(id_, 0))
+    passage = study.passages[passage_id]
     table = predict_gaps({passage_id: passage}, first_language=comparison.data.first_language)
     learners = "Predicted for the real people of the 2019 study."
     caption = f"Passage {passage_id}, with the error rates that the shipped weights predict."

@@ -37,7 +37,8 @@ def passage_curves(results: Results, passage_ids: list[str]) -> None:
     judged = results.passages[results.passages["compared"] >= ENOUGH_PEOPLE]
     infit = judged["infit"].astype(float).dropna()
     say(
-        curve_reading=f"The passages' infit runs from {infit.min():.2f} to {infit.max():.2f}."
+        curve_reading="Among passages with enough takers to judge, infit runs from "
+        f"{infit.min():.2f} to {infit.max():.2f}."
         if len(infit)
         else f"To judge a passage's fit, {ENOUGH_PEOPLE} people must take it and another one."
     )

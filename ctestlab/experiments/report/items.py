@@ -10,6 +10,7 @@ from ctestlab.calibration.checks.shifts import WHOLE_PASSAGE
 from ctestlab.calibration.results import Results
 from ctestlab.calibration.verdict import drift_verdict, group_verdict, item_verdict
 from ctestlab.chapter import note, say, show_html
+from ctestlab.chapter.passages import shade, shaded_text
 from ctestlab.chapter.prose import format_value
 from ctestlab.experiments.report.opening import percent, show_rows, with_level
 from ctestlab.study.findings import counted
@@ -69,7 +70,7 @@ def shaded_passages(results: Results, passage_ids: list[str]) -> None:
             f"Shown in detail: {len(passage_ids):,} of {len(results.passages):,} passages, those "
             "that most need work. The file gaps.csv of ctestlab calibrate has every gap."
         )
-    legend = " ".join(_shaded(f"{rate:.0%}", rate) for rate in np.linspace(0, 1, 5))
+    legend = " ".join(shade(f"{rate:.0%}", rate) for rate in np.linspace(0, 1, 5))
     show_html(f'<p class="ctestlab">Error rate: {legend}</p>')
     passages = results.passages.set_index("passage_id")
     for passage_id in passage_ids:
@@ -168,18 +169,8 @@ def _urgent_first(table: pd.DataFrame) -> pd.DataFrame:
 
 
 def _shaded_text(results: Results, passage_id: str, gaps: pd.DataFrame) -> str:
-    passage, rows = results.calibration.passages[passage_id], gaps.set_index("gap")
-    first, *stretches = (html.escape(text).replace("\n", "<br>") for text in passage.stretches())
-    parts = [first]
-    for number, (gap, stretch) in enumerate(zip(passage.gaps, stretches, strict=True), start=1):
-        word = f"{html.escape(gap.prefix)}<u>{html.escape(gap.endings[0])}</u>"
-        if number in rows.index:
-            mark = "" if rows.loc[number, "decision"] == "keep" else "!"
-            word = _shaded(word, rows.loc[number, "error_rate"]) + f"<sup>{number}{mark}</sup>"
-        parts += [word, stretch]
-    return "".join(parts)
-
-
-def _shaded(markup: str, error_rate: float) -> str:
-    style = f"background:rgb(213 94 0/{0.04 + 0.66 * error_rate:.0%});padding:0 .15em"
-    return f'<span style="{style}" title="{error_rate:.0%} wrong">{markup}</span>'
+    passage = results.calibration.passages[passage_id]
+    rows = gaps.set_index("gap").reindex(range(1, len(passage.gaps) + 1))
+    needs_work = rows["decision"].isin(["revise", "drop"])
+    labels = [f"{number}{'!' * marked}" for number, marked in needs_work.items()]
+    return shaded_text(passage, rows["error_rate"].tolist(), labels)

@@ -43,7 +43,8 @@ def with_level(table: pd.DataFrame) -> pd.DataFrame:
     """Add ``level``, such as ``B1 (A2 to B2)``, if the table has levels."""
     if "cefr" not in table:
         return table
-    ranges = table["cefr_low"] + " to " + table["cefr_high"]
+    low, high = table["cefr_low"], table["cefr_high"]
+    ranges = (low + " to " + high).where(low != high, low + " only")
     return table.assign(level=table["cefr"] + " (" + ranges + ")")
 
 

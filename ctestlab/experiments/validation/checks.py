@@ -75,7 +75,7 @@ def _with_paper(structure: pd.DataFrame) -> np.ndarray:
 def _match_table(analysis: Analysis, stability: Stability | None) -> pd.DataFrame:
     ours = analysis.dimensions.structure
     cosines = _with_paper(ours)
-    table = pd.DataFrame(cosines, columns="paper's " + paper_structure().columns)
+    table = pd.DataFrame(cosines, columns=paper_structure().columns)
     table.insert(0, "ours", ours.columns)
     if stability:
         again = np.array([_with_paper(structure) for structure in stability.structures])

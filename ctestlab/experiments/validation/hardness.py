@@ -112,7 +112,7 @@ def _harder_passages(comparison: Comparison, factor: str, r: Estimate) -> str:
 def show_differences(comparison: Comparison) -> None:
     """Test whether our model follows each dimension more closely than the baseline does."""
     scores, baseline = comparison.analysis.scores, comparison.difficulty[SETTLES].to_numpy()
-    rows, readings = [], []
+    table, readings = pd.DataFrame({"dimension": scores.columns}), []
     for source, training in ((OURS, "answers and labels"), (LABELS_ONLY, "the same labels")):
         ours, gains, tests, verdicts = comparison.difficulty[source].to_numpy(), [], [], {}
         for factor in scores:
@@ -128,9 +128,9 @@ def show_differences(comparison: Comparison) -> None:
             gains.append(interval(*gain))
             tests.append("< 0.001" if p < 0.001 else f"{p:.3f}")
             verdicts[factor] = np.sign(gain.value) * (p < 0.05)
-        rows += [(training, "gain in r", *gains), ("", "p", *tests)]
+        table[f"gain in r, trained on {training}"] = gains
+        table.insert(table.shape[1], "p", tests, allow_duplicates=True)
         readings.append(f"Trained on {training}, our model {_verdict(pd.Series(verdicts))}.")
-    table = pd.DataFrame(rows, columns=["ours trained on", "", *scores])
     caption = (
         "How much more strongly our model correlates with each dimension than the Settles "
         "baseline does, with 95% intervals and Williams's test, corrected for the number of "
