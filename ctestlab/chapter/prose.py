@@ -38,7 +38,7 @@ def say(**values: object) -> None:
         )
 
 
-def interval(estimate: float, low: float, high: float, digits: int = 2) -> str:
+def interval(estimate: float, low: float, high: float, *, digits: int = 2) -> str:
     """Write an estimate with its interval: ``0.82 [0.79, 0.85]``."""
     if pd.isna(estimate):
         return format_value(estimate)

@@ -67,7 +67,7 @@ def halving_figure(curves: pd.DataFrame) -> Figure:
 def excess_table(curves: pd.DataFrame) -> pd.DataFrame:
     """Tabulate our cross-entropy minus that of the 2PL and of the plain LLTM."""
     rivals = _rivals(curves)
-    cells = [interval(row.value, row.low, row.high, digits=4) for row in rivals.itertuples()]
+    cells = [interval(*row, digits=4) for row in rivals[["value", "low", "high"]].to_numpy()]
     table = rivals.assign(cell=cells).pivot(index="sessions", columns="model", values="cell")
     return table.add_prefix("Ours minus ").rename_axis(index="Sessions", columns=None).reset_index()
 

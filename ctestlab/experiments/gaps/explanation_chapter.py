@@ -87,7 +87,7 @@ def weights(explanation: Explanation) -> str:
 
     clear = table[table["weight"].abs() > table["margin"]]
     found = [
-        f"“{_LABELS[str(name)]}”, {interval(weight, weight - margin, weight + margin, 1)}"
+        f"“{_LABELS[str(name)]}”, {interval(weight, weight - margin, weight + margin, digits=1)}"
         for name, weight, margin in clear[["weight", "margin"]].itertuples()
     ]
     listed = (

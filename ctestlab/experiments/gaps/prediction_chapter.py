@@ -1,7 +1,7 @@
 """The sections of the chapter on predicting a gap. Each shows a result and returns its reading."""
 
 from collections.abc import Callable
-from functools import partial, wraps
+from functools import wraps
 
 import numpy as np
 import pandas as pd
@@ -177,13 +177,13 @@ def leave_one_out(comparison: Comparison) -> str:
 @_section
 def ablations(comparison: Comparison) -> str:
     """Leave out each level and dimension of the paper's features."""
-    table, precisely = comparison.ablations(), partial(interval, digits=3)
+    table = comparison.ablations()
     rows = [
         {
             "feature set": name,
             "features": row["features"],
             "r": interval(*row["r"]),
-            "change in RMSE": precisely(*row["change"]),
+            "change in RMSE": interval(*row["change"], digits=3),
             "p": f"{row['p']:.3f}",
         }
         for name, row in table.iterrows()
@@ -258,7 +258,7 @@ def levels(comparison: Comparison) -> str:
     if comparison.data.gaps.empty:
         return "This would need answers to an English passage."
     table = people.ability_by_level(comparison.data)
-    shown = table.assign(ability=[interval(a.value, a.low, a.high, 1) for a in table["ability"]])
+    shown = table.assign(ability=[interval(*ability, digits=1) for ability in table["ability"]])
     caption = "The ability at which the shipped weights match each group's error rate."
     _show(comparison, shown.rename(columns={"error_rate": "error rate"}), caption)
     reading = "An ability of 0 stands for all the people of the 2019 study together."

@@ -150,7 +150,9 @@ def levels(results: Results) -> None:
         note("There are no levels for this study: they need English passages and the text model.")
         return
     places, errors = person_boundaries(results.calibration, link)
-    starts = [interval(at, at - Z90 * se, at + Z90 * se, 1) for at, se in np.c_[places, errors]]
+    starts = [
+        interval(at, at - Z90 * se, at + Z90 * se, digits=1) for at, se in np.c_[places, errors]
+    ]
     table = pd.DataFrame(
         {
             "level": LEVELS,
