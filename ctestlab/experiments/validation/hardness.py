@@ -126,7 +126,7 @@ def show_differences(comparison: Comparison) -> None:
             gain = bootstrap(correlation_gain, *columns)
             p = min(1, williams_p(*columns) * scores.shape[1])
             gains.append(interval(*gain))
-            tests.append("< 0.001" if p < 0.001 else f"{p:.3f}")
+            tests.append("<\u00a00.001" if p < 0.001 else f"{p:.3f}")
             verdicts[factor] = np.sign(gain.value) * (p < 0.05)
         table[f"gain in r, trained on {training}"] = gains
         table.insert(table.shape[1], "p", tests, allow_duplicates=True)
