@@ -3,6 +3,7 @@
 import re
 import subprocess
 import sys
+from xml.etree import ElementTree
 
 import nbformat
 import pytest
@@ -65,17 +66,11 @@ def test_nbval_fails_on_a_changed_number_but_not_on_changed_pixels(tmp_path):
             output.data = {kind: value.replace(old, new) for kind, value in output.data.items()}
     nbformat.write(notebook, tmp_path / "changed.ipynb")
 
-    command = [
-        sys.executable,
-        "-m",
-        "pytest",
-        "-v",
-        "-p",
-        "no:cacheprovider",
-        "-c",
-        "pyproject.toml",
-    ]
-    run = subprocess.run([*command, tmp_path], cwd=ROOT, capture_output=True, text=True)
+    # What pytest prints depends on the terminal and on the variable CI. Its report does not.
+    report = tmp_path / "report.xml"
+    options = ["-p", "no:cacheprovider", "-c", "pyproject.toml", f"--junitxml={report}"]
+    subprocess.run([sys.executable, "-m", "pytest", *options, tmp_path], cwd=ROOT)
 
-    assert re.findall(r"Cell \d+ (PASSED|FAILED)", run.stdout) == 4 * ["PASSED"] + 3 * ["FAILED"]
-    assert run.stdout.count(": Cell outputs differ") == 3
+    cells = list(ElementTree.parse(report).iter("testcase"))
+    assert [[part.tag for part in cell] for cell in cells] == 4 * [[]] + 3 * [["failure"]]
+    assert all("Cell outputs differ" in cell.findtext("failure") for cell in cells[4:])
