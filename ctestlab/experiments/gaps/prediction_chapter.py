@@ -1,4 +1,4 @@
-"""The sections of the chapter on predicting a gap. Each shows a result and returns its reading."""
+"""The gap chapter's sections on held-out predictions. Each shows a result and returns a reading."""
 
 from collections.abc import Callable
 from functools import wraps
@@ -7,7 +7,7 @@ import numpy as np
 import pandas as pd
 import seaborn as sns
 
-from ctestlab.chapter import PALETTE, interval, new_figure, show_figure, show_shaded, show_table
+from ctestlab.chapter import PALETTE, interval, new_figure, show_figure, show_table
 from ctestlab.chapter.prose import format_value
 from ctestlab.experiments.gaps import measures, people
 from ctestlab.experiments.gaps.data import TOO_FEW
@@ -21,7 +21,6 @@ from ctestlab.experiments.gaps.prediction import (
     Comparison,
     rmse_change,
 )
-from ctestlab.models.gaps import predict_gaps
 from features.gaps import FEATURES
 from lltm.metrics import bootstrap, pearson, rmse
 
@@ -102,7 +101,9 @@ def scatter(comparison: Comparison) -> str:
     return reading
 
 
-def _class_row(predicted: np.ndarray, observed: np.ndarray, places: np.ndarray) -> dict:
+def class_row(predicted: np.ndarray, observed: np.ndarray, places: np.ndarray) -> dict:
+    """Return the measures of predicted classes as a table's row; ``places`` are resampled."""
+
     def estimate(measure: Callable[..., float]) -> str:
         return interval(*bootstrap(measure, predicted, observed, clusters=places))
 
@@ -119,7 +120,7 @@ def classification(comparison: Comparison) -> str:
     """Compare the four-class classifiers with their baselines."""
     observed, places = difficulty_class(comparison.data.rates), comparison.data.places
     rows = [
-        {"predicted from": name, **_class_row(predicted, observed, places)}
+        {"predicted from": name, **class_row(predicted, observed, places)}
         for name, predicted in comparison.classes().items()
     ]
     _show(comparison, rows, "Gaps sorted into four classes with their text held out.")
@@ -128,26 +129,6 @@ def classification(comparison: Comparison) -> str:
         f"The short list's accuracy is {shipped}, where always naming the commonest class "
         f"gives {majority}."
     )
-
-
-def teachers(comparison: Comparison) -> str:
-    """Score the teachers' guesses, if the study has any."""
-    guesses, kappa = people.teachers_guesses(comparison.data)
-    if guesses.empty:
-        return "This study has no teachers' guesses at these gaps; they would go in a ratings file."
-    rows = [
-        {
-            "teacher": rater_id,
-            "gaps": len(own),
-            "majority class": own["observed"].value_counts(normalize=True).max(),
-            **_class_row(*(own[column].to_numpy() for column in ("class", "observed", "place"))),
-        }
-        for rater_id, own in guesses.groupby("rater_id", sort=False)
-    ]
-    _show(comparison, rows, "Teachers' guesses against the gaps' observed classes.")
-    if np.isnan(kappa):
-        return "Their agreement would need gaps that two teachers rated, and more than one class."
-    return f"The teachers' agreement with each other, as Fleiss' kappa, is {format_value(kappa)}."
 
 
 @_section
@@ -250,76 +231,6 @@ def outliers(comparison: Comparison) -> str:
     return (
         f"By the paper's rule, a miss of 0.5 or more, {harder + easier} of the {len(observed):,} "
         f"gaps are outliers: {harder} harder than predicted and {easier} easier."
-    )
-
-
-def levels(comparison: Comparison) -> str:
-    """Show which ability to ask for, for the people of each stated level."""
-    if comparison.data.gaps.empty:
-        return "This would need answers to an English passage."
-    table = people.ability_by_level(comparison.data)
-    shown = table.assign(ability=[interval(*ability, digits=1) for ability in table["ability"]])
-    caption = "The ability at which the shipped weights match each group's error rate."
-    _show(comparison, shown.rename(columns={"error_rate": "error rate"}), caption)
-    reading = "An ability of 0 stands for all the people of the 2019 study together."
-    if len(table) == 1:
-        reading += " Rows for single levels would need five or more people of a stated level."
-    return reading
-
-
-def example(comparison: Comparison) -> str:
-    """Show what the shipped weights say about the passage that most people took."""
-    study = comparison.data.study
-    if not study.passages:
-        return "This would need an English passage."
-    taken = study.answers["passage_id"].value_counts()
-    passage_id = max(study.passages, key=lambda id_: taken.get(id_, 0))
-    passage = study.passages[passage_id]
-    table = predict_gaps({passage_id: passage}, first_language=comparison.data.first_language)
-    learners = "Predicted for the real people of the 2019 study."
-    caption = f"Passage {passage_id}, with the error rates that the shipped weights predict."
-    show_shaded(passage, table["error_rate"].tolist(), caption, learners)
-    others = [
-        f"{words.replace('|', ' or ')} for {word}"
-        for word, words in table[["word", "alternatives"]].values
-        if words
-    ]
-    reading = f"Other answers that might fit: {'; '.join(others) or 'none'}."
-    if study.kind == "public":
-        reading += " The shipped weights have seen this passage; the tests below hold it out."
-    return reading
-
-
-def alternatives(comparison: Comparison) -> str:
-    """Check the proposed alternatives against the wrong answers that people typed."""
-    data = comparison.data
-    wrong = sum(answers.total() for answers in people.wrong_answers(data).values())
-    if not wrong:
-        return "This check would need the wrong answers as they were typed, to English passages."
-    checked = people.check_alternatives(data)
-    if not checked["proposer"].eq(people.LANGUAGE_MODEL).any():
-        return "The language model finds no second answer to any of these gaps."
-    rows = {
-        proposer: {
-            "proposed by": proposer,
-            "words proposed": len(own),
-            "share that someone gave": interval(
-                *bootstrap(np.mean, own["gave"].to_numpy() > 0, clusters=own["place"].to_numpy())
-            ),
-            "wrong answers matched": int(own["gave"].sum()),
-        }
-        for proposer in people.PROPOSERS
-        if len(own := checked[checked["proposer"] == proposer])
-    }
-    caption = "Proposed alternatives against the wrong answers that people typed."
-    _show(comparison, list(rows.values()), caption)
-    model, same_gaps, others = (rows.get(proposer, {}) for proposer in people.PROPOSERS)
-    return (
-        f"A share of {model['share that someone gave']} of the language model's proposals was "
-        f"written by at least one person, and they match {model['wrong answers matched']:,} of the "
-        f"{wrong:,} typed wrong answers. The commonest words that fit the same gaps, whether or "
-        f"not they make sense there, score {same_gaps.get('share that someone gave', '–')}; "
-        f"at the gaps where it proposes nothing, {others.get('share that someone gave', '–')}."
     )
 
 

@@ -1,55 +1,10 @@
 """Each feature as the treebank's own annotation defines it, without our rules or spaCy."""
 
 from collections.abc import Callable
-from dataclasses import dataclass, field
 
 from ctestlab.datasets.treebank import GoldSentence
+from ctestlab.experiments.validation.gold_tree import Node, tree
 from features.grammar.lexicon import ADVERBS, NOUN_CLASS, NOUNS, VERB_CLASS, VERBS
-
-
-@dataclass(eq=False)
-class Node:
-    """A word of a gold parse. ``feats`` holds its morphology, as in ``Person=1``.
-
-    ``onward`` is its form and the next three, joined as the phrases of our word lists are.
-    """
-
-    id: int
-    form: str
-    lemma: str
-    upos: str
-    xpos: str
-    dep: str
-    feats: set[str]
-    onward: str
-    head: "Node" = field(init=False, repr=False)
-    children: list["Node"] = field(default_factory=list, repr=False)
-
-    def has(self, *deps: str) -> bool:
-        return any(child.dep in deps for child in self.children)
-
-    @property
-    def role(self) -> str:
-        """The word's relation, or that of its first conjunct."""
-        return self.head.role if self.dep == "conj" else self.dep
-
-
-def gold_counts(sentence: GoldSentence) -> dict[str, int]:
-    """Count each feature of `GOLD` in one sentence."""
-    nodes = {}
-    forms = [word["form"].lower().replace("’", "'") for word in sentence.words]
-    for place, (word, form) in enumerate(zip(sentence.words, forms, strict=True)):
-        feats = {f"{name}={value}" for name, value in (word["feats"] or {}).items()}
-        onward = "_".join(forms[place : place + 4]) + "_"
-        labels = word["lemma"].lower(), word["upos"], word["xpos"], word["deprel"]
-        nodes[word["id"]] = Node(word["id"], form, *labels, feats, onward)
-    for word in sentence.words:
-        node = nodes[word["id"]]
-        node.head = nodes.get(word["head"], node)
-        if word["head"]:
-            node.head.children.append(node)
-    return {name: sum(map(test, nodes.values())) for name, test in GOLD.items()}
-
 
 Test = Callable[[Node], bool]
 _SUBJECTS = ("nsubj", "nsubj:pass", "nsubj:outer", "csubj", "expl")
@@ -308,3 +263,9 @@ LISTED: dict[str, Test] = {
     "th_stance_all": _stance_that,
 }
 GOLD = BASIC | STRUCTURAL | LISTED
+
+
+def gold_counts(sentence: GoldSentence) -> dict[str, int]:
+    """Count each feature of `GOLD` in one sentence."""
+    words = tree(sentence)
+    return {name: sum(map(test, words)) for name, test in GOLD.items()}

@@ -1,4 +1,4 @@
-"""The figures and tables of the chapter on what makes a passage hard."""
+"""How the dimensions go with a passage's difficulty, in figures and tables."""
 
 import numpy as np
 import pandas as pd
@@ -19,13 +19,11 @@ from ctestlab.experiments.validation.difficulty import (
     williams_p,
 )
 from ctestlab.experiments.validation.steps import NOT_FACTORED
-from ctestlab.study import LEVELS
 from features.grammar import FEATURES
 from lltm.metrics import Estimate, bootstrap, pearson
 
 _WORTH_READING = 0.2  # a weaker correlation explains under 4% of the variance
 _STRONG = 0.5  # as in the paper
-_QUANTILES = np.array([0.02, 0.25, 0.5, 0.75, 0.98])
 
 
 def show_scatter(comparison: Comparison) -> None:
@@ -249,46 +247,6 @@ def show_explained(comparison: Comparison) -> None:
         lengths_share=f"{max(0, shares['passage, sentence and word length'].value):.0%}",
         rest_reading=rest_reading,
     )
-
-
-def show_examples(comparison: Comparison) -> None:
-    """Show the paper's Table 2: passages from easy to hard, with given and predicted levels."""
-    experiment, ours = comparison.experiment, comparison.difficulty[OURS].to_numpy()
-    labelled, texts = experiment.labelled, np.array(experiment.bank.texts, object)
-    names = ["/".join(LEVELS[level] for level in sorted(set(pair))) for pair in labelled.levels]
-    given = pd.Series(texts).map(dict(zip(labelled.texts, names, strict=True)))
-    table = _examples(texts, given.fillna("–").to_numpy(), comparison.level, ours)
-    if given.isna().all() and comparison.truth:
-        ranks = comparison.difficulty[comparison.truth].rank(pct=True).to_numpy()[table.index]
-        table = table.assign(**{"given level": [f"harder than {rank:.0%}" for rank in ranks]})
-        table = table.rename(columns={"given level": comparison.truth})
-    show_table(table, "Five passages, from easy to hard.", comparison.people_note)
-    if given.isna().all():
-        rows, fit = np.flatnonzero(labelled.held_out), comparison.last_fit
-        difficulty = fit.predict(experiment.label_features[rows]).difficulty
-        table = _examples(
-            np.array(labelled.texts, object)[rows],
-            np.array(names)[rows],
-            fit.level(difficulty),
-            difficulty,
-        )
-        caption = "Those passages have no given levels, so here are five held-out texts that do."
-        show_table(table, caption, labelled.people_note)
-
-
-def _examples(
-    texts: np.ndarray, given: np.ndarray, level: np.ndarray, difficulty: np.ndarray
-) -> pd.DataFrame:
-    table = pd.DataFrame(
-        {
-            "text": texts,
-            "given level": given,
-            "predicted level": np.take(LEVELS, level),
-            "predicted difficulty": difficulty,
-        }
-    )
-    places = np.unique((_QUANTILES * len(table)).astype(int))
-    return table.sort_values("predicted difficulty").iloc[places]
 
 
 def _correlations(scores: pd.DataFrame, difficulty: pd.Series) -> dict[str, Estimate]:

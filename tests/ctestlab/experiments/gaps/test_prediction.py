@@ -6,7 +6,13 @@ import pytest
 from scipy.special import softmax
 
 from ctestlab.datasets import load_study
-from ctestlab.experiments.gaps import explanation_chapter, learners, people, prediction_chapter
+from ctestlab.experiments.gaps import (
+    explanation_chapter,
+    learners,
+    people,
+    people_chapter,
+    prediction_chapter,
+)
 from ctestlab.experiments.gaps.choices import Choices, fit_choices
 from ctestlab.experiments.gaps.data import TOO_FEW, gap_data
 from ctestlab.experiments.gaps.explanation import Explanation
@@ -91,7 +97,7 @@ def test_teachers_are_scored_against_the_observed_classes(typed):
     right = (table["class"] == table["observed"]).groupby(table["rater_id"]).sum()
     assert right.to_dict() == {"Ann": 3, "Ben": 2, "the teachers' median": 3}
     assert kappa == pytest.approx((2 / 3 - 14 / 36) / (1 - 14 / 36))
-    assert prediction_chapter.teachers(Comparison(data)).endswith("is 0.45.")
+    assert people_chapter.teachers(data).endswith("is 0.45.")
 
 
 @pytest.mark.parametrize("marked", [BONES, "Gestern si[nd] wir m[it] dem Z[ug] gefahren."])
@@ -101,7 +107,7 @@ def test_a_study_that_is_too_small_or_not_english_is_told_what_it_needs(typed, m
     assert prediction_chapter.regression(comparison) == TOO_FEW
     assert explanation_chapter.weights(Explanation(data, 300)) == explanation_chapter.TOO_FEW
     for name in ("example", "alternatives", "levels"):
-        reading = getattr(prediction_chapter, name)(comparison)
+        reading = getattr(people_chapter, name)(data)
         assert ("English passage" in reading) == (marked != BONES)
 
 
@@ -110,7 +116,7 @@ def test_marks_without_typed_answers_keep_the_shipped_weights(typed):
     marks = replace(data, study=replace(data.study, answers=data.study.answers.assign(answer=None)))
     assert Choices(data).can_fit
     assert not Choices(marks).can_fit
-    assert "as they were typed" in prediction_chapter.alternatives(Comparison(marks))
+    assert "as they were typed" in people_chapter.alternatives(marks)
 
 
 def test_the_shipped_weights_are_those_of_todays_features(public_data):
