@@ -8,6 +8,7 @@ from contextlib import closing, contextmanager
 from pathlib import Path
 
 import platformdirs
+from filelock import FileLock
 
 _DAMAGE = (sqlite3.DatabaseError, UnicodeDecodeError)  # the second, from a garbled schema
 _SAVE_EVERY = 64  # so that a killed run loses little
@@ -74,16 +75,18 @@ def _write(path: Path, values: dict[bytes, bytes]) -> None:
 @contextmanager
 def _database(path: Path) -> Iterator[sqlite3.Connection]:
     """Open a transaction. A damaged file is deleted, which only costs time."""
-    try:
-        _create(path)
-    except _DAMAGE:
-        path.unlink(missing_ok=True)
-        _create(path)
-    try:
-        with closing(sqlite3.connect(path, timeout=60)) as database, database:
-            yield database
-    except _DAMAGE:
-        path.unlink(missing_ok=True)
+    # SQLite's own lock goes with the file, so one run could delete what another has just repaired.
+    with FileLock(path.with_suffix(".lock")):
+        try:
+            _create(path)
+        except _DAMAGE:
+            path.unlink(missing_ok=True)
+            _create(path)
+        try:
+            with closing(sqlite3.connect(path, timeout=60)) as database, database:
+                yield database
+        except _DAMAGE:
+            path.unlink(missing_ok=True)
 
 
 def _create(path: Path) -> None:

@@ -8,7 +8,6 @@ from __future__ import annotations
 import asyncio
 import json
 import os
-import shutil
 import tempfile
 from collections.abc import Callable, Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
@@ -17,6 +16,8 @@ from importlib import metadata, util
 from itertools import chain
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
+
+from filelock import FileLock
 
 from features.cache import cache_dir, cached
 from features.errors import ModelUnavailableError
@@ -107,8 +108,9 @@ def _model_folder() -> Path:
         if installed.is_dir():
             return installed
     model = cache_dir() / f"{MODEL}-{VERSION}"
-    if not model.exists():
-        _download(model)
+    with FileLock(model.with_name(f"{MODEL}.lock")):  # of several runs, only the first downloads
+        if not model.exists():
+            _download(model)
     return model
 
 
@@ -125,8 +127,7 @@ def _download(target: Path) -> None:
                 "Install it with `python -m spacy download en_core_web_sm`, or unpack it "
                 "and set CTESTLAB_SPACY_MODEL to the folder that holds its config.cfg."
             ) from error
-        if not target.exists():  # another run may have been quicker
-            shutil.move(Path(scratch, "package", "site-packages", MODEL, target.name), target)
+        Path(scratch, "package", "site-packages", MODEL, target.name).rename(target)
 
 
 async def _fetch(scratch: Path) -> None:

@@ -7,6 +7,8 @@ from collections.abc import Mapping
 from contextlib import ExitStack
 from pathlib import Path
 
+from filelock import FileLock
+
 from ctestlab.book.chapters import execute_chapters
 from ctestlab.book.inputs import MARKER, checksums, digest
 from ctestlab.book.parameters import share_out
@@ -91,8 +93,9 @@ def _own_study(path: Path, reading: ReadOptions | None) -> Path:
         write_study(study, written)
         copy = cache_dir() / "studies" / digest(checksums(written))[:16] / study.name
         copy.parent.mkdir(parents=True, exist_ok=True)
-        if not copy.exists():
-            written.rename(copy)
+        with FileLock(copy.parent.with_suffix(".lock")):
+            if not copy.exists():
+                written.rename(copy)
     return copy
 
 

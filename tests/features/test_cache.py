@@ -1,6 +1,8 @@
 import sqlite3
+import time
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import closing
+from pathlib import Path
 
 import numpy as np
 import pytest
@@ -63,6 +65,21 @@ def test_runs_at_once_get_their_own_values(store, start):
     store.write_bytes(start)
     with ThreadPoolExecutor(4) as pool:
         assert all(pool.map(computed, [TEXTS] * 4, "abcd"))
+
+
+def test_runs_that_meet_the_same_damage_do_not_delete_each_others_repair(store, monkeypatch):
+    delays, unlink = iter([0.05, 0.5]), Path.unlink
+
+    def slow_unlink(path, **options):
+        if path == store:
+            time.sleep(next(delays))
+        unlink(path, **options)
+
+    monkeypatch.setattr(Path, "unlink", slow_unlink)
+    store.write_bytes(b"not a database" * 99)
+    with ThreadPoolExecutor(2) as pool:
+        assert list(pool.map(computed, [TEXTS] * 2, "ab")) == [TEXTS] * 2
+    assert computed(TEXTS, "a") == computed(TEXTS, "b") == []
 
 
 def test_values_under_the_wrong_key_are_computed_again(store):
