@@ -5,7 +5,7 @@ python scripts/document_gap_features.py
 
 from pathlib import Path
 
-from ctestlab.models.gaps.design import ENGLISH_ONLY, TERMS
+from ctestlab.calibration.pretrained.gaps.design import ENGLISH_ONLY, TERMS
 from features.gaps import DIMENSIONS, FEATURES
 
 PAGE = Path(__file__).parents[1] / "docs" / "gap-features.md"
@@ -44,7 +44,7 @@ and its licences are described in `features/gaps/data/NOTICE.md`.
 OF_THE_MODEL = """\
 ## The gap model's features
 
-`ctestlab.models.gaps.gap_design` gives each measure less its *centre*. A *step* is a sizeable
+`gap_design` gives each measure less its *centre*. A *step* is a sizeable
 change, in the direction that makes a gap harder; [the model](model-card-gaps.md) states its priors
 in steps. *Zipf* is log10 of a word's uses in a billion words. Two words are *forms* of each other
 if they share their first four letters or more, and differ in at most the last three of the longer

@@ -13,14 +13,14 @@ import pandas as pd
 from scipy.special import logit
 from sklearn.model_selection import LeaveOneGroupOut, cross_val_predict
 
+from ctestlab.calibration.pretrained.gaps import language_model_of, prior
+from ctestlab.calibration.pretrained.gaps.design import ANY_LANGUAGE, TERMS
+from ctestlab.calibration.pretrained.gaps.intervals import fit_spread, matching_ability
+from ctestlab.calibration.pretrained.gaps.tables import gap_table, word_table
+from ctestlab.calibration.pretrained.gaps.training import GapRegressor
 from ctestlab.datasets.public.lee2019 import load_lee2019
 from ctestlab.datasets.public.lee2024 import load_lee2024
 from ctestlab.datasets.public.word_errors import load_word_errors
-from ctestlab.models.gaps import language_model_of, prior
-from ctestlab.models.gaps.design import ANY_LANGUAGE, TERMS
-from ctestlab.models.gaps.intervals import fit_spread, matching_ability
-from ctestlab.models.gaps.tables import gap_table, word_table
-from ctestlab.models.gaps.training import GapRegressor
 from ctestlab.study import LEVELS, Study
 from features.gaps import rivals
 from features.gaps.reading import CUES

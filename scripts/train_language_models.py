@@ -7,17 +7,25 @@ import numpy as np
 import pandas as pd
 from train_passage_model import anchored
 
-from ctestlab.datasets.rated import load_rated, sample_in
-from ctestlab.formatting import interval
-from ctestlab.models.passage_features import MULTILINGUAL_ENCODER, multilingual_features
-from ctestlab.models.passage_transfer import (
+from ctestlab.calibration.pretrained.passage_features import (
+    MULTILINGUAL_ENCODER,
+    multilingual_features,
+)
+from ctestlab.calibration.pretrained.passage_transfer import (
     fit_weights,
     held_out,
     log_length,
     partial_pearson,
     rated_features,
 )
-from ctestlab.models.passages import CUTPOINTS, PassageModel, passage_model, weights_file
+from ctestlab.calibration.pretrained.passages import (
+    CUTPOINTS,
+    PassageModel,
+    passage_model,
+    weights_file,
+)
+from ctestlab.datasets.rated import load_rated, sample_in
+from ctestlab.formatting import interval
 from lltm.metrics import bootstrap, pearson
 
 

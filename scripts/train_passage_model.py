@@ -9,14 +9,14 @@ from sklearn.linear_model import RidgeCV
 from sklearn.model_selection import GroupKFold, KFold
 
 import lltm
+from ctestlab.calibration.pretrained.passage_features import Featuriser
+from ctestlab.calibration.pretrained.passages import CUTPOINTS, WEIGHTS_FILE, PassageModel
 from ctestlab.chapter import interval
 from ctestlab.datasets.excerpts import cut_to_length
 from ctestlab.datasets.labelled import level_pair, load_labelled
 from ctestlab.datasets.public.clear import load_clear
 from ctestlab.datasets.public.onestop import load_onestop
 from ctestlab.datasets.sample_study import sample_passages
-from ctestlab.models.passage_features import Featuriser
-from ctestlab.models.passages import CUTPOINTS, WEIGHTS_FILE, PassageModel
 from features.surface import SURFACE_FEATURES
 from lltm.metrics import bootstrap, pearson
 

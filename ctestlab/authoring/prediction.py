@@ -26,7 +26,7 @@ def predict_gaps(passages: Mapping[str, Passage], order: Order) -> pd.DataFrame:
 
         return predict_calibrated_gaps(order.calibration, passages, float(order.ability))
     if language.has_models:
-        from ctestlab.models import gaps
+        from ctestlab.calibration.pretrained import gaps
 
         conditions = {"length": order.length or "shown", "language": language.code}
         return gaps.predict_gaps(passages, order.ability, order.first_language, **conditions)
@@ -41,7 +41,7 @@ def predict_difficulty(passages: Mapping[str, Passage], order: Order) -> np.ndar
         from ctestlab.calibration import jump_start
 
         return jump_start(order.calibration, passages)["difficulty"].to_numpy()
-    from ctestlab.models.passages import passage_model
+    from ctestlab.calibration.pretrained.passages import passage_model
 
     texts = [passage.text for passage in passages.values()]
     return passage_model(order.language or "en").predict(texts).difficulty

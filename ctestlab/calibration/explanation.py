@@ -24,7 +24,7 @@ def explain(calibration: Calibration, gaps: pd.DataFrame) -> tuple[pd.DataFrame,
     model = calibration.gap_weights
     if model is None:
         return pd.DataFrame(), gaps[[]]
-    from ctestlab.models.gaps import PLAIN_WORDS
+    from ctestlab.calibration.pretrained.gaps import PLAIN_WORDS
 
     taken = {id_: calibration.passages[id_] for id_ in gaps.index.unique("passage_id")}
     features = gap_model.features_of(taken, model.feature_names, calibration.conditions)

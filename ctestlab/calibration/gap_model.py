@@ -13,7 +13,7 @@ from ctestlab.calibration.model import Calibration, Conditions, GapWeights, erro
 from features.passages import Passage
 
 if TYPE_CHECKING:
-    from ctestlab.models.gaps import GapPrior
+    from ctestlab.calibration.pretrained.gaps import GapPrior
 
 PASSAGE_FEATURE = "passage_difficulty"
 _ABILITIES = np.linspace(-4, 2, 25)  # logits above the people whom the shipped weights describe
@@ -26,7 +26,7 @@ def features_of(
     passages: Mapping[str, Passage], names: Sequence[str], conditions: Conditions
 ) -> pd.DataFrame:
     """Return the named features, a row for each gap, without a column for the intercept."""
-    from ctestlab.models.gaps import gap_design  # loads the language models
+    from ctestlab.calibration.pretrained.gaps import gap_design  # loads the language models
 
     language, length = conditions.language or "en", conditions.length or "shown"
     return gap_design(passages, list(names), conditions.first_language, length, language)
@@ -34,7 +34,7 @@ def features_of(
 
 def shipped_names(conditions: Conditions) -> list[str]:
     """Return the features that the shipped weights use."""
-    from ctestlab.models.gaps import gap_prior
+    from ctestlab.calibration.pretrained.gaps import gap_prior
 
     weights = gap_prior(conditions.language or "en", conditions.length or "shown").weights
     return list(weights.index[1:])
@@ -42,7 +42,7 @@ def shipped_names(conditions: Conditions) -> list[str]:
 
 def shipped_prior(features: pd.DataFrame, rate: float, conditions: Conditions) -> lltm.Prior:
     """Return `prior_for` these people, from the shipped weights."""
-    from ctestlab.models.gaps import gap_prior
+    from ctestlab.calibration.pretrained.gaps import gap_prior
 
     language, length = conditions.language or "en", conditions.length or "shown"
     return prior_for(features, rate, partial(gap_prior, language, length))
@@ -72,7 +72,7 @@ def prior_for(
 
 def learn_weights(calibration: Calibration) -> GapWeights:
     """Move the shipped weights by all that the calibration's answers say of its gaps."""
-    from ctestlab.models.gaps import language_model_of
+    from ctestlab.calibration.pretrained.gaps import language_model_of
 
     gaps, conditions, scale = calibration.gap_table, calibration.conditions, calibration.scale
     names = shipped_names(conditions)

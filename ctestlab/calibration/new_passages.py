@@ -25,7 +25,7 @@ def jump_start(folder: Calibration | str | Path, passages: Mapping[str, Passage]
     from its text. A passage that the calibration holds, under any id, gets its calibrated
     difficulty. With enough calibrated texts, their features correct the predictions.
     """
-    from ctestlab.models.passages import warn_of_doubtful
+    from ctestlab.calibration.pretrained.passages import warn_of_doubtful
 
     calibration = with_gap_weights(folder)
     warn_of_doubtful(passages, calibration.language)
@@ -115,7 +115,7 @@ def _correction(
     from sklearn.pipeline import make_pipeline
     from sklearn.preprocessing import StandardScaler
 
-    from ctestlab.models.passages import passage_model
+    from ctestlab.calibration.pretrained.passages import passage_model
 
     featurise, table = passage_model(calibration.language).features, calibration.passage_table
     features, errors = featurise(texts), table["difficulty"].to_numpy() - predict_bank()

@@ -50,14 +50,14 @@ def check_language(calibration: Calibration, passages: Mapping[str, Passage]) ->
 
 def predicted_difficulty(passages: Mapping[str, Passage], language: Language) -> np.ndarray:
     """Return the shipped model's prediction for each passage, on its own scale."""
-    from ctestlab.models.passages import passage_model
+    from ctestlab.calibration.pretrained.passages import passage_model
 
     return passage_model(language).predict([own.text for own in passages.values()]).difficulty
 
 
 def link_text(calibration: Calibration) -> TextLink:
     """Fit a line from predicted to calibrated difficulties, with its slope shrunk toward 1."""
-    from ctestlab.models.passages import passage_model
+    from ctestlab.calibration.pretrained.passages import passage_model
 
     model, table = passage_model(calibration.language), calibration.passage_table
     passages = {id_: calibration.passages[id_] for id_ in table.index}

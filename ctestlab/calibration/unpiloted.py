@@ -102,11 +102,11 @@ def predict_calibrated_gaps(
     A passage without gaps is given the standard twenty.
 
     Returns:
-        The columns of `ctestlab.models.gaps.predict_gaps`, with ``difficulty`` and its ``se`` in
+        The columns of `predict_gaps`, with ``difficulty`` and its ``se`` in
         logits, and ``piloted`` for a gap that the calibration holds. ``low`` and ``high`` are a
         90% interval for the error rate in a group as large as that which took a typical passage.
     """
-    from ctestlab.models.gaps import gapped_passages
+    from ctestlab.calibration.pretrained.gaps import gapped_passages
     from features.gaps import gap_alternatives
 
     if isinstance(ability, str) or not np.isfinite(ability):

@@ -55,14 +55,14 @@ def predict(
         saved = ready_to_predict(calibration, read, reading.language, length, own)
         table = predict_calibrated_gaps(saved, read, ability) if gaps else jump_start(saved, read)
     elif gaps:
-        from ctestlab.models.gaps import predict_gaps
+        from ctestlab.calibration.pretrained.gaps import predict_gaps
 
         table = predict_gaps(
             read, ability, first_language, length=length or "shown", language=reading.language
         )
         click.echo(_for_whom(ability, length or "shown"), err=True)
     else:
-        from ctestlab.models.passages import predict_passages
+        from ctestlab.calibration.pretrained.passages import predict_passages
 
         table = predict_passages(read, language=reading.language)
         if length:

@@ -3,7 +3,7 @@
 import numpy as np
 import pandas as pd
 
-from ctestlab.models.gaps.intervals import matching_ability
+from ctestlab.calibration.pretrained.gaps.intervals import matching_ability
 from ctestlab.study import Study
 from features.gaps import lexicon
 from features.gaps.alternatives import alternatives

@@ -7,7 +7,10 @@ import pandas as pd
 from sklearn.linear_model import RidgeCV
 from sklearn.model_selection import GroupKFold
 
-from ctestlab.models.passage_features import MULTILINGUAL_ENCODER, multilingual_features
+from ctestlab.calibration.pretrained.passage_features import (
+    MULTILINGUAL_ENCODER,
+    multilingual_features,
+)
 from features.surface import PORTABLE_FEATURES
 from lltm.metrics import pearson
 

@@ -6,15 +6,20 @@ import pandas as pd
 import pytest
 from scipy.special import expit, logit, softmax
 
+from ctestlab.calibration.pretrained.gaps import gap_prior
+from ctestlab.calibration.pretrained.gaps.fitting import Rates, fit_choices, fit_rates
+from ctestlab.calibration.pretrained.gaps.intervals import (
+    fit_spread,
+    matching_ability,
+    rate_interval,
+    stretch,
+)
+from ctestlab.calibration.pretrained.gaps.prior import prior_from
+from ctestlab.calibration.pretrained.gaps.tables import gap_table, word_table
+from ctestlab.calibration.pretrained.gaps.training import GapRegressor
 from ctestlab.datasets.public.lee2019 import load_lee2019
 from ctestlab.datasets.public.lee2024 import load_lee2024
 from ctestlab.datasets.public.word_errors import load_word_errors
-from ctestlab.models.gaps import gap_prior
-from ctestlab.models.gaps.fitting import Rates, fit_choices, fit_rates
-from ctestlab.models.gaps.intervals import fit_spread, matching_ability, rate_interval, stretch
-from ctestlab.models.gaps.prior import prior_from
-from ctestlab.models.gaps.tables import gap_table, word_table
-from ctestlab.models.gaps.training import GapRegressor
 from ctestlab.study.model import Study, describe_passages, describe_people, mark_answers
 from features.gaps.rivals import cue_weights
 from features.passages import parse_passage

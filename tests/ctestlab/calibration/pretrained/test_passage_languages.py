@@ -2,11 +2,11 @@ import numpy as np
 import pandas as pd
 import pytest
 
+from ctestlab.calibration.pretrained.passage_features import multilingual_features
+from ctestlab.calibration.pretrained.passage_transfer import fit_weights, held_out, partial_pearson
+from ctestlab.calibration.pretrained.passages import predict_passages
 from ctestlab.datasets.rated import load_rated, sample_in
 from ctestlab.errors import InputError
-from ctestlab.models.passage_features import multilingual_features
-from ctestlab.models.passage_transfer import fit_weights, held_out, partial_pearson
-from ctestlab.models.passages import predict_passages
 from features.errors import LanguageError
 from features.languages import detect_language
 from features.passages import Passage, parse_passage

@@ -10,9 +10,9 @@ from sklearn.base import BaseEstimator, RegressorMixin
 from sklearn.linear_model import LinearRegression
 from sklearn.model_selection import GroupKFold
 
-from ctestlab.models.gaps.design import OF_CONTEXT, OF_WORD, TERMS, centred
-from ctestlab.models.gaps.fitting import Rates, fit_choices, fit_rates
-from ctestlab.models.gaps.intervals import fit_spread, stretch
+from ctestlab.calibration.pretrained.gaps.design import OF_CONTEXT, OF_WORD, TERMS, centred
+from ctestlab.calibration.pretrained.gaps.fitting import Rates, fit_choices, fit_rates
+from ctestlab.calibration.pretrained.gaps.intervals import fit_spread, stretch
 from features.gaps.rivals import cue_weights
 from features.gaps.words import word_measures
 

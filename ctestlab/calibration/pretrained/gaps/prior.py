@@ -11,8 +11,8 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
+from ctestlab.calibration.pretrained.gaps.intervals import spread_of
 from ctestlab.errors import InputError
-from ctestlab.models.gaps.intervals import spread_of
 from ctestlab.study import LEVELS
 from features.gaps.rivals import check_length, masked_model
 from features.languages import Language, get_language

@@ -11,8 +11,8 @@ import numpy as np
 import pandas as pd
 
 import lltm
+from ctestlab.calibration.pretrained.passage_features import Featuriser, multilingual_features
 from ctestlab.errors import InputError
-from ctestlab.models.passage_features import Featuriser, multilingual_features
 from ctestlab.study import LEVELS
 from ctestlab.study.findings import listed
 from features.languages import (

@@ -6,8 +6,8 @@ from typing import NamedTuple
 import numpy as np
 import pandas as pd
 
+from ctestlab.calibration.pretrained.passages import passage_model
 from ctestlab.errors import InputError
-from ctestlab.models.passages import passage_model
 from features.gaps import FEATURES, gap_features
 from features.gaps.measures import gap_measures, rival_odds
 from features.gaps.rivals import cue_weights

@@ -5,8 +5,7 @@ import numpy as np
 import pandas as pd
 import pytest
 
-from ctestlab.errors import InputError
-from ctestlab.models.gaps import (
+from ctestlab.calibration.pretrained.gaps import (
     PLAIN_WORDS,
     ability_of,
     design,
@@ -17,8 +16,9 @@ from ctestlab.models.gaps import (
     predict_gaps,
     prior,
 )
-from ctestlab.models.gaps.intervals import rate_interval
-from ctestlab.models.passages import passage_model
+from ctestlab.calibration.pretrained.gaps.intervals import rate_interval
+from ctestlab.calibration.pretrained.passages import passage_model
+from ctestlab.errors import InputError
 from ctestlab.study import LEVELS
 from features.languages.german import German
 from features.passages import parse_passage

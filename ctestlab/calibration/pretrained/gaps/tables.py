@@ -4,7 +4,7 @@ from collections import Counter
 
 import pandas as pd
 
-from ctestlab.models.gaps.design import text_measures
+from ctestlab.calibration.pretrained.gaps.design import text_measures
 from ctestlab.study import Study
 from features.gaps.slot import Slot
 from features.gaps.words import word_measures

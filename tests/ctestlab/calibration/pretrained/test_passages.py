@@ -6,9 +6,13 @@ import pandas as pd
 import pytest
 from click.testing import CliRunner
 
+from ctestlab.calibration.pretrained.passages import (
+    WEIGHTS_FILE,
+    load_passage_model,
+    predict_passages,
+)
 from ctestlab.cli import main
 from ctestlab.errors import InputError
-from ctestlab.models.passages import WEIGHTS_FILE, load_passage_model, predict_passages
 from features.passages import Passage, parse_passage
 
 # Neither text is in the training data.

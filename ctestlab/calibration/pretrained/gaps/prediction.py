@@ -8,10 +8,10 @@ import numpy as np
 import pandas as pd
 from scipy.special import expit
 
+from ctestlab.calibration.pretrained.gaps.design import gap_design
+from ctestlab.calibration.pretrained.gaps.intervals import rate_interval, stretch
+from ctestlab.calibration.pretrained.gaps.prior import ability_of, gap_prior, language_model_of
 from ctestlab.errors import InputError
-from ctestlab.models.gaps.design import gap_design
-from ctestlab.models.gaps.intervals import rate_interval, stretch
-from ctestlab.models.gaps.prior import ability_of, gap_prior, language_model_of
 from features.construction import standard_ctest
 from features.errors import LanguageError
 from features.gaps import gap_alternatives
