@@ -8,9 +8,9 @@ import pandas as pd
 from scipy.special import expit
 
 from benchmarks.measuring import duration, require, table, verdict
+from benchmarks.simulated_bank import SimulatedBank
 from ctestlab.calibration.model import Calibration, Scale
 from ctestlab.datasets.sample_study import GAP_SD
-from ctestlab.datasets.simulated_bank import SimulatedBank
 from ctestlab.placement import AdaptiveTest, Rules, assemble, save_forms
 
 _CUTS = pd.DataFrame({"band": list("ABCD"), "lower": [np.nan, -0.8, 0, 0.8]})

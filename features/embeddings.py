@@ -11,9 +11,8 @@ import torch
 
 from features.cache import cached
 from features.errors import SettingError
-from features.parallel import parallel_map
+from features.parallel import parallel_map, progress
 from features.pretrained import device, load_pretrained, model_folder
-from features.progress import progress
 
 __all__ = ["DEFAULT_ENCODER", "embed"]
 

@@ -1,4 +1,4 @@
-"""Independent tasks, spread over this machine's cores or over a Dask cluster."""
+"""Long work: its progress, and its tasks spread over the cores or over a Dask cluster."""
 
 import os
 import time
@@ -7,7 +7,7 @@ from collections.abc import Callable, Iterable, Iterator
 from contextvars import ContextVar
 from typing import TypeVar
 
-import joblib
+from tqdm import tqdm
 
 from features.errors import SettingError
 
@@ -19,6 +19,11 @@ Result = TypeVar("Result")
 _WORTH_SECONDS = 20  # new processes take seconds to import torch, so less work stays here
 _CONNECT_SECONDS = 15
 _on_cluster = ContextVar("on_cluster", default=False)
+
+
+def progress(steps: Iterable[Task], label: str, total: int | None = None) -> Iterable[Task]:
+    """Yield the steps, with a bar on a terminal after the first two seconds."""
+    return tqdm(steps, desc=label, total=total, delay=2, leave=False, disable=None)
 
 
 def parallel_map(
@@ -40,6 +45,8 @@ def parallel_map(
 
 
 def _local_map(function: Callable[[Task], Result], tasks: list[Task]) -> Iterator[Result]:
+    import joblib
+
     limit = os.environ.get("OMP_NUM_THREADS", "")
     cores = min(joblib.cpu_count(), int(limit)) if limit.isdigit() else joblib.cpu_count()
     start = time.monotonic()

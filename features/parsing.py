@@ -12,9 +12,8 @@ from itertools import chain
 from typing import TYPE_CHECKING, Any
 
 from features.cache import cached
-from features.parallel import parallel_map
+from features.parallel import parallel_map, progress
 from features.pipelines import MODEL, VERSION, describe, pipeline
-from features.progress import progress
 
 if TYPE_CHECKING:
     from spacy.language import Language

@@ -14,11 +14,11 @@ import click
 import numpy as np
 import pandas as pd
 
+from benchmarks.simulated_bank import SimulatedBank
 from ctestlab.calibration import calibrate
 from ctestlab.calibration.analysis import analyse
 from ctestlab.calibration.levels import Z90
 from ctestlab.calibration.plan import Plan
-from ctestlab.datasets.simulated_bank import SimulatedBank
 from ctestlab.tables import write_table
 
 # The passages of each booklet, and how much abler the last booklet's takers are than the first's.

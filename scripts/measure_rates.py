@@ -21,9 +21,9 @@ from benchmarks.treebank.accuracy import (
 )
 from benchmarks.treebank.gold import BASIC, LISTED
 from ctestlab.chapter import interval
-from ctestlab.datasets.excerpts import cut_to_length
 from ctestlab.datasets.public.onestop import load_onestop
 from ctestlab.datasets.registers import register_passages
+from ctestlab.datasets.texts import cut_to_length
 from ctestlab.dimensions import BIBER_NAMES, biber_scores
 from ctestlab.dimensions.matching import paper_structure
 from features.grammar import FEATURES, PARSERS, as_rates, count_features

@@ -12,11 +12,11 @@ import lltm
 from ctestlab.calibration.pretrained.passage_features import Featuriser
 from ctestlab.calibration.pretrained.passages import CUTPOINTS, WEIGHTS_FILE, PassageModel
 from ctestlab.chapter import interval
-from ctestlab.datasets.excerpts import cut_to_length
-from ctestlab.datasets.labelled import level_pair, load_labelled
+from ctestlab.datasets import load_labelled
 from ctestlab.datasets.public.clear import load_clear
 from ctestlab.datasets.public.onestop import load_onestop
 from ctestlab.datasets.sample_study import sample_passages
+from ctestlab.datasets.texts import cut_to_length, level_pair
 from features.surface import SURFACE_FEATURES
 from lltm.metrics import bootstrap, pearson
 

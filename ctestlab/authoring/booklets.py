@@ -14,8 +14,8 @@ from ctestlab.authoring.order import TOLERANCE, Order
 from ctestlab.authoring.prediction import predict_difficulty
 from ctestlab.errors import InputError
 from ctestlab.study.findings import listed
+from features.parallel import progress
 from features.passages import Passage
-from features.progress import progress
 
 _RISE = 0.1  # around a target, from so far below it to so far above
 _CLEARLY_HARDER = 0.5  # logits, about half a level

@@ -13,8 +13,8 @@ from ctestlab.authoring.prediction import predict_difficulty, predict_gaps
 from ctestlab.authoring.search import Search
 from ctestlab.authoring.standard import standard_test
 from ctestlab.errors import InputError
+from features.parallel import progress
 from features.passages import Passage, parse_passage
-from features.progress import progress
 
 
 @dataclass(frozen=True, eq=False)

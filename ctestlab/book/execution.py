@@ -26,8 +26,8 @@ _WHAT_WAS_USED = f"""
 import gc, json, sys
 gc.freeze()  # or Python would search all its objects for garbage as it exits
 modules = [name for name in sys.modules if name.partition(".")[0] in {PACKAGES}]
-entry = sys.modules.get("ctestlab.datasets.entry")
-print(json.dumps({{"modules": modules, "datasets": sorted(entry.READ) if entry else []}}))
+registry = sys.modules.get("ctestlab.datasets.registry")
+print(json.dumps({{"modules": modules, "datasets": sorted(registry.READ) if registry else []}}))
 """
 
 

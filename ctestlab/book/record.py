@@ -82,7 +82,7 @@ def _data(source: Source, read: set[str]) -> dict[str, str]:
 
 def _pinned_models() -> dict[str, str]:
     from features.parsing import MODEL, VERSION
-    from features.pins import REVISIONS
+    from features.pretrained import REVISIONS
 
     return {**REVISIONS, MODEL: inputs.versions().get(MODEL, VERSION)}
 

@@ -5,11 +5,10 @@ from collections.abc import Iterable, Iterator
 
 import pandas as pd
 
-from ctestlab.datasets.excerpts import cut_to_length
 from ctestlab.datasets.public import masc, onestop
 from ctestlab.datasets.sample_study import sample_passages
 from ctestlab.datasets.sources import PUBLIC, SAMPLE, find_source
-from ctestlab.datasets.texts import Corpus
+from ctestlab.datasets.texts import Corpus, cut_to_length
 from ctestlab.errors import InputError
 
 # Headers, addresses and stage directions make up much of these, and are no running text.

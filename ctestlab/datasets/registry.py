@@ -2,10 +2,58 @@
 
 import importlib
 import pkgutil
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass
 from functools import cache
+from pathlib import Path
+from typing import Any, Literal
+from urllib.parse import quote
 
 from ctestlab.datasets import public
-from ctestlab.datasets.entry import Dataset
+from ctestlab.datasets.download import Pin, public_file
+
+_HOST = "https://raw.githubusercontent.com"
+
+READ: set[str] = set()  # the data sets that this process has opened, for a book's record
+
+
+@dataclass(frozen=True)
+class Dataset:
+    """A data set that others made, pinned to one commit of their repository.
+
+    Attributes:
+        name: its folder in the cache and under ``CTESTLAB_DATA``.
+        title, contents: what the credits call it, and what they say it holds.
+        credit: its makers, as prose names them.
+        people: whether it has answers or ratings by ``real`` learners, or by ``none``.
+        repository, commit, folder: where its files lie on GitHub.
+        files: the SHA-256 of each file, by its path within that folder.
+        load: reads it.
+    """
+
+    name: str
+    title: str
+    contents: str
+    credit: str
+    licence: str
+    people: Literal["real", "none"]
+    repository: str
+    commit: str
+    folder: str
+    files: Mapping[str, str]
+    load: Callable[[], Any]
+
+    @property
+    def address(self) -> str:
+        """The page where its makers publish it."""
+        return f"https://github.com/{self.repository}"
+
+    def file(self, name: str) -> Path:
+        """Return a checked copy of one of its files, which is downloaded if need be."""
+        READ.add(self.name)
+        path = quote(f"{self.folder}/{name}".lstrip("/"))
+        pin = Pin(f"{_HOST}/{self.repository}/{self.commit}/{path}", self.files[name])
+        return public_file(f"{self.name}/{name}", pin)
 
 
 @cache

@@ -7,13 +7,12 @@ from pathlib import Path
 
 import pandas as pd
 
-from ctestlab.datasets.excerpts import cut_to_length
 from ctestlab.datasets.public.cefr_sp import load_cefr_sp
 from ctestlab.datasets.public.clear import load_clear
 from ctestlab.datasets.public.lee2019 import load_lee2019
 from ctestlab.datasets.public.lee2024 import load_lee2024
 from ctestlab.datasets.sample_study import load_sample, sample_difficulty, sample_passages
-from ctestlab.datasets.texts import Corpus, Labelled, split_labelled
+from ctestlab.datasets.texts import Corpus, Labelled, cut_to_length, split_labelled
 from ctestlab.study import Study, StudyWarning, read_study
 
 FEWEST_LABELLED_TEXTS = 40

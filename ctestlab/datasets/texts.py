@@ -1,11 +1,14 @@
 """Texts without answers: with CEFR levels to learn from, or as a corpus."""
 
+import re
 from dataclasses import dataclass
 
 import numpy as np
 import pandas as pd
 
 from ctestlab.study import LEVELS
+
+_SENTENCE_END = re.compile(r"[.!?][\"'”’)]*$")
 
 
 @dataclass(frozen=True)
@@ -52,3 +55,18 @@ def split_labelled(
     held_out = np.random.default_rng(seed).permutation(len(table)) < share * len(table)
     levels = np.array([level_pair(cefr) for cefr in table["cefr"]])
     return Labelled(table["text"].tolist(), levels, held_out, kind, source)
+
+
+def cut_to_length(text: str, shortest: int = 70, longest: int = 100) -> str:
+    """Keep the opening of a text, up to the last sentence end within these word counts.
+
+    Where no sentence ends there, the cut falls after ``longest`` words.
+    """
+    words = text.split()[:longest]
+    ends = [n for n, word in enumerate(words, 1) if n >= shortest and _SENTENCE_END.search(word)]
+    return " ".join(words[: max(ends, default=longest)])
+
+
+def one_line(text: str) -> str:
+    """Turn line breaks and runs of spaces into single spaces."""
+    return " ".join(text.split())

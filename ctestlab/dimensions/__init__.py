@@ -1,6 +1,5 @@
 """Multi-dimensional analysis after Biber: from passages' rates to a few dimensions of style."""
 
-from ctestlab.dimensions.biber import BIBER_NAMES, biber_scores
 from ctestlab.dimensions.factoring import (
     Dimensions,
     HeywoodWarning,
@@ -14,6 +13,8 @@ from ctestlab.dimensions.naming import name_factors
 from ctestlab.dimensions.pruning import Pruning, prune, salient_features
 from ctestlab.dimensions.rates import passage_concordance, passage_rates
 from ctestlab.dimensions.reference import (
+    BIBER_NAMES,
+    biber_scores,
     holding_dimensions,
     reference_dimensions,
     reference_summary,

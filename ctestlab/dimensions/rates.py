@@ -5,8 +5,7 @@ from collections.abc import Mapping, Sequence
 
 import pandas as pd
 
-from ctestlab.dimensions.biber import biber_scores
-from ctestlab.dimensions.reference import reference_dimensions
+from ctestlab.dimensions.reference import biber_scores, reference_dimensions
 from ctestlab.errors import InputError
 from features.grammar import FEATURES, as_rates, concordance, count_features
 from features.languages import ENGLISH, Language, detect_language, get_language

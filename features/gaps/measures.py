@@ -7,8 +7,8 @@ import pandas as pd
 
 from features.gaps.rivals import Rivals, check_length, gap_rivals
 from features.gaps.words import word_measures
+from features.parallel import progress
 from features.passages import Passage
-from features.progress import progress
 
 _REACH = 12.0  # characters, about two words, over which a neighbour's sway falls to 1/e
 _EVEN_CHANCE = -7.0  # the log probability at which about half of the learners solve a gap

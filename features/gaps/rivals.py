@@ -17,7 +17,7 @@ from features.gaps.slot import Slot
 from features.gaps.stored import for_each_passage
 from features.languages import Language, get_language
 from features.passages import Gap, Passage
-from features.pins import REVISIONS
+from features.pretrained import REVISIONS
 
 LENGTHS = ("shown", "hidden")
 WEIGHTS_FILE = lexicon.DATA / "cues.json"

@@ -10,9 +10,8 @@ from pathlib import Path
 from typing import Any
 
 from features.cache import cached
-from features.parallel import parallel_map
+from features.parallel import parallel_map, progress
 from features.passages import Gap, Passage
-from features.progress import progress
 
 _ONE_AT_A_TIME = threading.Lock()  # a worker's threads share its models
 

@@ -4,13 +4,13 @@ Importing this package loads no word list, parser or model.
 """
 
 from collections.abc import Mapping
-from functools import cache
+from functools import cache, lru_cache
+from typing import Any
 
 from features.errors import LanguageError
-from features.languages.detection import UNKNOWN, likeliest_language
 from features.languages.english import English
 from features.languages.french import French
-from features.languages.general import Language, Variant
+from features.languages.general import UNKNOWN, Language, Variant
 from features.languages.german import German
 from features.languages.wording import Wording
 
@@ -32,6 +32,10 @@ LANGUAGES: dict[str, Language] = {
 ENGLISH = LANGUAGES["en"]
 _TELLING_WORDS = 12  # a shorter text is too easily mistaken to be held against the others
 _NAMED = 5
+# Among 140 languages, "The cat sat." is as good Romanian as English. Our own are likelier here.
+_PRIOR_ODDS = 10
+_LATIN_ODDS = 0.1  # or scientific English would pass for it
+_ENOUGH_CHARACTERS = 2000
 
 
 @cache
@@ -89,3 +93,23 @@ def group_by_language(texts: Mapping[str, str]) -> dict[Language, list[str]]:
 def _some(ids: list[str]) -> str:
     more = f" and {len(ids) - _NAMED} more" if len(ids) > _NAMED else ""
     return ", ".join(map(repr, ids[:_NAMED])) + more
+
+
+@lru_cache(maxsize=4096)
+def likeliest_language(text: str, expected: tuple[str, ...]) -> str:
+    """Return the code of the language that is likelier than all others together, or `UNKNOWN`."""
+    if not any(map(str.isalpha, text)):
+        return UNKNOWN
+    odds = dict.fromkeys(expected, _PRIOR_ODDS) | {"la": _LATIN_ODDS}
+    ranked = _identifier().rank(text[:_ENOUGH_CHARACTERS])
+    weights = {code: probability * odds.get(code, 1) for code, probability in ranked}
+    best = max(weights, key=weights.__getitem__)
+    # zxx is the model's own code for what is no language.
+    return best if best != "zxx" and weights[best] > sum(weights.values()) / 2 else UNKNOWN
+
+
+@cache
+def _identifier() -> Any:
+    from py3langid.langid import MODEL_FILE, LanguageIdentifier
+
+    return LanguageIdentifier.from_model_file(MODEL_FILE, norm_probs=True)

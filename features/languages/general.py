@@ -10,11 +10,12 @@ from typing import TYPE_CHECKING, ClassVar, NamedTuple
 import regex
 import sentencex
 
-from features.languages.detection import UNKNOWN
 from features.languages.wording import ENGLISH_WORDING, Wording
 
 if TYPE_CHECKING:
     from spacy.tokens import Token
+
+UNKNOWN = "und"  # ISO 639's code for "undetermined"
 
 _WORD = regex.compile(r"[\p{L}\p{M}]+(?:['’][\p{L}\p{M}]+)?")
 _NEXT_WORD = regex.compile(r"\w")

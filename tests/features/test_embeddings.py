@@ -13,8 +13,7 @@ from features import embeddings
 from features.embeddings import embed
 from features.errors import ModelUnavailableError, SettingError
 from features.languages import LANGUAGES
-from features.pins import PINS, REVISIONS, Pin
-from features.pretrained import device, load_pretrained, model_folder
+from features.pretrained import PINS, REVISIONS, Pin, device, load_pretrained, model_folder
 
 TEXTS = ["a b c d e", "f", "c b a", "a b c", ""]
 

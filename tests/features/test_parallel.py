@@ -36,7 +36,7 @@ def cluster():
 def two_cores(monkeypatch):
     monkeypatch.delenv("CTESTLAB_SCHEDULER", raising=False)
     monkeypatch.delenv("OMP_NUM_THREADS", raising=False)
-    monkeypatch.setattr(parallel.joblib, "cpu_count", lambda: 2)
+    monkeypatch.setattr("joblib.cpu_count", lambda: 2)
 
 
 def processes(**options):

@@ -2,7 +2,7 @@
 
 import pandas as pd
 
-from ctestlab.datasets.entry import Dataset
+from ctestlab.datasets.registry import Dataset
 
 
 def load_cefr_sp() -> pd.DataFrame:

@@ -1,12 +1,13 @@
-"""The user study of Lee, Schwan and Meyer (ACL 2019; CC BY 4.0)."""
+"""The user study of Lee, Schwan and Meyer (ACL 2019; CC BY 4.0), and its notation."""
 
 import csv
+import re
 
 import pandas as pd
 
-from ctestlab.datasets.darmstadt import read_answers, read_passage
-from ctestlab.datasets.entry import Dataset
+from ctestlab.datasets.registry import Dataset
 from ctestlab.study.model import Study, describe_passages, describe_people, mark_answers
+from features.passages import Gap, Passage
 
 _GAPPINGS = {
     ("DEF", "DEF"): "standard",
@@ -43,6 +44,29 @@ def read_tsv(name: str) -> pd.DataFrame:
     """Read one of the study's files as text."""
     path = DATASET.file(name)
     return pd.read_csv(path, sep="\t", quoting=csv.QUOTE_NONE, dtype=str, keep_default_na=False)
+
+
+def read_passage(tokenised: str, solutions: str, text: str) -> Passage:
+    """Find each gapped token in the running text, which has the natural spacing."""
+    endings, gaps, position = iter(solutions.split()), [], 0
+    for token in tokenised.split():
+        prefix = token.removesuffix("#GAP#")
+        ending = next(endings) if prefix != token else ""
+        start = text.index(prefix + ending, position)
+        position = start + len(prefix + ending)
+        if ending:
+            gaps.append(Gap(start, prefix, (ending,)))
+    return Passage(text, tuple(gaps))
+
+
+def read_answers(sittings: pd.DataFrame) -> pd.DataFrame:
+    """Unpack rows of a person, a test and answers such as ``0-he 1- 2-ing``."""
+    rows = [
+        (person_id, passage_id, gap, answer)
+        for person_id, passage_id, packed in sittings.to_numpy()
+        for gap, answer in enumerate(re.split(r"(?:^| )\d+-", packed)[1:], start=1)
+    ]
+    return pd.DataFrame(rows, columns=["person_id", "passage_id", "gap", "answer"])
 
 
 def _questionnaire() -> pd.DataFrame:

@@ -2,8 +2,8 @@
 
 import pandas as pd
 
-from ctestlab.datasets.darmstadt import read_answers, read_passage
-from ctestlab.datasets.entry import Dataset
+from ctestlab.datasets.public.lee2019 import read_answers, read_passage
+from ctestlab.datasets.registry import Dataset
 from ctestlab.study.model import Study, describe_passages, describe_people, mark_answers
 
 _HEADINGS = {  # the files have none

@@ -5,7 +5,7 @@ import zipfile
 
 import pandas as pd
 
-from ctestlab.datasets.entry import Dataset
+from ctestlab.datasets.registry import Dataset
 
 # The files have a space between any two tokens. These are the spaces that the authors did not type.
 _EXTRA_SPACE = re.compile(

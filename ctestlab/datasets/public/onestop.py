@@ -5,8 +5,8 @@ from pathlib import Path
 
 import pandas as pd
 
-from ctestlab.datasets.entry import Dataset
-from ctestlab.datasets.excerpts import one_line
+from ctestlab.datasets.registry import Dataset
+from ctestlab.datasets.texts import one_line
 
 
 def load_onestop() -> pd.DataFrame:

@@ -2,7 +2,7 @@
 
 import pandas as pd
 
-from ctestlab.datasets.entry import Dataset
+from ctestlab.datasets.registry import Dataset
 
 _COLUMNS = {"Sentence": "text", "Article_ID": "article", "MOS_Complexity": "complexity"}
 

@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 from typing import TYPE_CHECKING
 
-from ctestlab.datasets.entry import Dataset
+from ctestlab.datasets.registry import Dataset
 from ctestlab.errors import InputError
 
 if TYPE_CHECKING:

@@ -4,7 +4,7 @@ import json
 
 import pandas as pd
 
-from ctestlab.datasets.entry import Dataset
+from ctestlab.datasets.registry import Dataset
 
 
 def load_word_errors() -> pd.DataFrame:

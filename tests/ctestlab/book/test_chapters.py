@@ -47,15 +47,15 @@ def test_a_kernel_that_dies_is_reported_with_its_cell(book):
 
 def test_a_run_tells_which_modules_it_imported_and_which_data_it_read(book):
     late = """def late():
-    from ctestlab.datasets import entry
+    from ctestlab.datasets import registry
     from ctestlab.datasets.public.clear import DATASET
-    entry.public_file = lambda name, pin: None
+    registry.public_file = lambda name, pin: None
     DATASET.file(*DATASET.files)
 late()
 print = json = None"""
     run = execute("one", book.add("one", late), {}, threads=1)
     assert (run["datasets"], len(run["outputs"])) == (["clear"], 3)
-    assert "ctestlab.datasets.entry" in run["modules"]
+    assert "ctestlab.datasets.registry" in run["modules"]
     assert set(run["modules"]) < set(inputs.module_checksums())
 
 

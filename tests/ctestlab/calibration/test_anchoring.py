@@ -4,11 +4,11 @@ import numpy as np
 import pandas as pd
 import pytest
 
+from benchmarks.simulated_bank import SimulatedBank
 from ctestlab.calibration import score
 from ctestlab.calibration.analysis import analyse
 from ctestlab.calibration.plan import Plan
 from ctestlab.calibration.verdict import verdict
-from ctestlab.datasets.simulated_bank import SimulatedBank
 from ctestlab.errors import InputError
 from features.passages import parse_passage
 

@@ -3,9 +3,9 @@ from dataclasses import replace
 import numpy as np
 import pytest
 
+from benchmarks.simulated_bank import SimulatedBank
 from ctestlab.calibration.analysis import analyse
 from ctestlab.calibration.verdict import verdict
-from ctestlab.datasets.simulated_bank import SimulatedBank
 
 PEOPLE = 500
 

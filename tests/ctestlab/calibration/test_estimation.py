@@ -3,11 +3,11 @@ from dataclasses import replace
 import numpy as np
 import pytest
 
+from benchmarks.simulated_bank import SimulatedBank
 from ctestlab.calibration.analysis import analyse
 from ctestlab.calibration.levels import Z90
 from ctestlab.calibration.plan import Plan
 from ctestlab.calibration.verdict import verdict
-from ctestlab.datasets.simulated_bank import SimulatedBank
 
 pytestmark = pytest.mark.filterwarnings("error")
 OVERLAPPING = np.repeat([[0, 1, 2], [2, 3, 4]], 200, axis=0)

@@ -5,9 +5,9 @@ import pandas as pd
 import pytest
 
 import lltm
+from benchmarks.simulated_bank import SimulatedBank
 from ctestlab.calibration.design import Design
 from ctestlab.calibration.forecasting import GapForecast
-from ctestlab.datasets.simulated_bank import SimulatedBank
 
 SPREADS = lltm.Spreads(gap=1.2, passage=0.6)
 PRIOR = lltm.Prior(np.array([-0.5, 1.5]), np.diag([0.1, 0.1]) ** 2, SPREADS)

@@ -10,6 +10,7 @@ import pytest
 from bs4 import BeautifulSoup
 from click.testing import CliRunner
 
+from benchmarks.simulated_bank import SimulatedBank
 from ctestlab.calibration import load_calibration, score
 from ctestlab.calibration.analysis import analyse
 from ctestlab.calibration.checks.decisions import RUSHED
@@ -17,7 +18,6 @@ from ctestlab.calibration.plan import Plan
 from ctestlab.calibration.remarks import on_first_language
 from ctestlab.calibration.verdict import verdict
 from ctestlab.cli import main
-from ctestlab.datasets.simulated_bank import SimulatedBank
 from ctestlab.errors import InputError
 from ctestlab.report.page import report_page
 from ctestlab.study import LEVELS, write_study

@@ -9,9 +9,9 @@ import pandas as pd
 import pytest
 from click.testing import CliRunner
 
+from benchmarks.simulated_bank import SimulatedBank
 from ctestlab.calibration import calibrate, load_calibration, output, score
 from ctestlab.cli import main
-from ctestlab.datasets.simulated_bank import SimulatedBank
 from ctestlab.errors import InputError
 from ctestlab.study import write_study
 from features.passages import parse_passage

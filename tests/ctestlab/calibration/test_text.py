@@ -9,13 +9,13 @@ import pytest
 from scipy.special import expit, ndtri
 
 import lltm
+from benchmarks.simulated_bank import SimulatedBank
 from ctestlab.calibration import explanation, gap_model, jump_start, load_calibration
 from ctestlab.calibration.analysis import analyse
 from ctestlab.calibration.levels import MASTERY, person_boundaries
 from ctestlab.calibration.pretrained import passages
 from ctestlab.calibration.storage import save_calibration
 from ctestlab.calibration.verdict import verdict
-from ctestlab.datasets.simulated_bank import SimulatedBank
 from ctestlab.errors import InputError
 from features.errors import ModelUnavailableError
 from features.passages import parse_passage

@@ -8,10 +8,10 @@ import numpy as np
 import pandas as pd
 import pytest
 
+from benchmarks.simulated_bank import SimulatedBank
 from ctestlab.calibration import calibrate, load_calibration, output, repeats, score
 from ctestlab.calibration.analysis import analyse
 from ctestlab.calibration.plan import Plan
-from ctestlab.datasets.simulated_bank import SimulatedBank
 from ctestlab.errors import InputError
 from ctestlab.study import read_passages
 

@@ -3,10 +3,10 @@ from dataclasses import replace
 import numpy as np
 import pytest
 
+from benchmarks.simulated_bank import SimulatedBank
 from ctestlab.calibration.analysis import analyse
 from ctestlab.calibration.plan import Plan
 from ctestlab.calibration.verdict import verdict
-from ctestlab.datasets.simulated_bank import SimulatedBank
 from features.passages import parse_passage
 
 ENGLISH = (

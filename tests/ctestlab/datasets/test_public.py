@@ -1,10 +1,10 @@
 import pytest
 
 from ctestlab.datasets import load_labelled
-from ctestlab.datasets.excerpts import cut_to_length
 from ctestlab.datasets.public import lee2024, onestop
 from ctestlab.datasets.public.lee2019 import load_lee2019, read_tsv
 from ctestlab.datasets.registry import datasets
+from ctestlab.datasets.texts import cut_to_length
 
 
 def test_our_scoring_gives_the_authors_4800_marks(public_data):

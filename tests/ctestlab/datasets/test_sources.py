@@ -1,6 +1,6 @@
 import pytest
 
-from ctestlab.datasets import entry, load_corpus, load_labelled, load_study
+from ctestlab.datasets import load_corpus, load_labelled, load_study, registry
 
 
 @pytest.mark.parametrize(
@@ -13,13 +13,13 @@ from ctestlab.datasets import entry, load_corpus, load_labelled, load_study
     ],
 )
 def test_a_loader_fetches_only_what_it_reads(public_data, monkeypatch, load, read):
-    fetched, fetch = set(), entry.public_file
+    fetched, fetch = set(), registry.public_file
 
     def public_file(name, pin):
         fetched.add(name.partition("/")[0])
         return fetch(name, pin)
 
-    monkeypatch.setattr(entry, "public_file", public_file)
+    monkeypatch.setattr(registry, "public_file", public_file)
     load()
     assert fetched == read
 

@@ -3,7 +3,7 @@ from dataclasses import replace
 import numpy as np
 import pytest
 
-from ctestlab.datasets.simulated_bank import SimulatedBank
+from benchmarks.simulated_bank import SimulatedBank
 from ctestlab.experiments.adaptive import best_forms, held_out_people, saving
 from ctestlab.placement import Pool
 

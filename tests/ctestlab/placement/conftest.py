@@ -3,9 +3,9 @@ import pandas as pd
 import pytest
 from scipy.special import expit
 
+from benchmarks.simulated_bank import SimulatedBank
 from ctestlab.calibration.model import Calibration, Scale
 from ctestlab.calibration.storage import as_record, from_record, save_calibration
-from ctestlab.datasets.simulated_bank import SimulatedBank
 
 
 @pytest.fixture(scope="session")

@@ -2,7 +2,7 @@ import numpy as np
 import pandas as pd
 import pytest
 
-from ctestlab.datasets.simulated_bank import SimulatedBank
+from benchmarks.simulated_bank import SimulatedBank
 from ctestlab.experiments.gaps import pilots
 
 
