@@ -9,6 +9,7 @@ import numpy as np
 import pandas as pd
 
 from ctestlab.study import stopping
+from ctestlab.study.findings import counted
 from features.errors import LanguageError
 from features.languages import ENGLISH, Language, common_language
 from features.passages import Passage, normalise_answer
@@ -17,14 +18,14 @@ LEVELS = ("A1", "A2", "B1", "B2", "C1", "C2")
 LEFT_OUT = ["person_id", "file", "row", "reason"]
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, repr=False)
 class Study:
     """Passages and scored answers. All ids are text.
 
     Attributes:
         name: what the book calls the study.
         kind: ``sample`` (simulated people), ``public`` or ``own``.
-        passages: each passage by its id, in the file's order.
+        passages: each passage by its id, in the file's order. Empty if the study has no texts.
         passage_info: indexed by ``passage_id``, with ``source_id`` (the passage's own id by
             default), ``cefr`` (``"B1"``, ``"B1/B2"`` or ``""``) and ``gapping`` (``"standard"``
             or how the gaps were manipulated).
@@ -40,6 +41,8 @@ class Study:
         cautions: by ``person_id``, why a person's score rests on a guess.
         kept: the further columns of ``people`` that `ReadOptions.keep` asked for.
         given_language: the code that overrides the detected `language`.
+        totals: in a study of totals, whose `answers` have no rows: ``person_id``, ``passage_id``,
+            ``score`` (right answers) and ``gaps``.
     """
 
     name: str
@@ -55,6 +58,15 @@ class Study:
     cautions: Mapping[str, str] = field(default_factory=dict)
     kept: tuple[str, ...] = ()
     given_language: str | None = None
+    totals: pd.DataFrame | None = None
+
+    def __repr__(self) -> str:
+        rows, unit = (self.answers, "answer") if self.totals is None else (self.totals, "total")
+        return (
+            f"<Study {self.name!r}: {counted(len(self.people), 'person', 'people')}, "
+            f"{counted(len(self.passage_info), 'passage')}{' without text' * (not self.passages)}, "
+            f"{counted(len(rows), unit)}>"
+        )
 
     @property
     def people_note(self) -> str:
@@ -81,6 +93,8 @@ class Study:
 
     def scores(self) -> pd.DataFrame:
         """Return ``person_id, passage_id, correct, gaps`` for each passage that a person took."""
+        if self.totals is not None:
+            return self.totals.rename(columns={"score": "correct"})
         taken = self.answers.groupby(["person_id", "passage_id"], sort=False, observed=True)
         return taken["correct"].agg(correct="sum", gaps="size").reset_index()
 
@@ -114,7 +128,10 @@ class Study:
         given = self.answers.groupby(["passage_id", "gap"], observed=True)["correct"]
         table = given.agg(people="size", error_rate="mean").reset_index()
         places = zip(table["passage_id"], table["gap"], strict=True)
-        table.insert(2, "word", [self.passages[id_].gaps[gap - 1].word for id_, gap in places])
+        words = [
+            self.passages[id_].gaps[gap - 1].word if self.passages else "" for id_, gap in places
+        ]
+        table.insert(2, "word", words)
         return table.assign(error_rate=1 - table["error_rate"])
 
 

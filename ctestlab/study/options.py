@@ -1,8 +1,11 @@
 """Overrides for each guess that reading a study makes."""
 
+from collections.abc import Mapping
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Literal
+from typing import Literal, get_args, get_origin, get_type_hints
+
+from ctestlab.errors import InputError
 
 __all__ = ["ReadOptions"]
 
@@ -60,3 +63,14 @@ class ReadOptions:
     drop_gaps: tuple[tuple[str, int], ...] = ()
     keep: tuple[str, ...] = ()
     language: str | None = None
+
+    def __post_init__(self) -> None:
+        """Take a dict for pairs and a text for a list of one, and refuse an unknown choice."""
+        for name, kind in get_type_hints(ReadOptions).items():
+            value = getattr(self, name)
+            choices = [c for k in get_args(kind) if get_origin(k) is Literal for c in get_args(k)]
+            if choices and value not in (None, *choices):
+                raise InputError(f"{name}={value!r} is unknown. Choose from {', '.join(choices)}.")
+            if get_origin(kind) is tuple:
+                value = value.items() if isinstance(value, Mapping) else value
+                object.__setattr__(self, name, (value,) if isinstance(value, str) else tuple(value))

@@ -1,17 +1,20 @@
 """Read a study, or passages alone, from the files that people have."""
 
+import os
 import warnings
 from collections.abc import Iterable, Mapping
 from dataclasses import replace
 from pathlib import Path
+from typing import Any, TypeGuard
 
 import pandas as pd
 
-from ctestlab.study.answers.layouts import Answers, read_answers
+from ctestlab.errors import InputError
+from ctestlab.study.answers.layouts import Answers, outline_of, read_answers
 from ctestlab.study.answers.matching import Matcher
 from ctestlab.study.files.headings import SYNONYMS
 from ctestlab.study.files.loading import EmptyTableError, load_table
-from ctestlab.study.files.locate import Source, locate_study
+from ctestlab.study.files.locate import READABLE, Source, locate_study
 from ctestlab.study.files.table import Table, recode
 from ctestlab.study.findings import Findings, StudyError, StudyWarning, counted, listed, quoted
 from ctestlab.study.model import LEFT_OUT, Study, describe_passages, describe_people
@@ -25,25 +28,36 @@ from features.passages import Passage
 
 __all__ = ["read_passages", "read_study"]
 
-_REQUIRED = {"passages": "passage_id and text", "answers": "person_id, passage_id, gap and answer"}
+Given = str | Path | pd.DataFrame
+Texts = Given | Study | Passage | Iterable[str | Passage] | Mapping[str, str | Passage]
+_ANSWERS = {"person_id": str, "passage_id": str, "gap": "int64", "answer": str, "correct": bool}
 
 
-def read_passages(path: str | Path, options: ReadOptions | None = None) -> dict[str, Passage]:
-    """Read a passages file, a ``.txt`` file or a folder of them, as passages by id.
+def read_passages(source: Texts, options: ReadOptions | None = None) -> dict[str, Passage]:
+    """Read passages by id. Anything left out, such as a quiz's other questions, gives a warning.
 
-    Anything left out, such as a quiz's other questions, gives a `StudyWarning`.
+    Args:
+        source: a passages file, a ``.txt`` file or a folder of them; a DataFrame with ``text``;
+            a text or a list of texts, whose ids are 1, 2 and so on; texts by id; or a `Study`.
 
     Raises:
         InputError: with every fault that was found.
     """
-    return read_passage_bank(path, options).passages
+    return read_passage_bank(source, options).passages
 
 
-def read_passage_bank(path: str | Path, options: ReadOptions | None = None) -> Bank:
+def read_passage_bank(source: Texts, options: ReadOptions | None = None) -> Bank:
     """Do as `read_passages`, but keep the optional columns too."""
-    options, found = options or ReadOptions(), Findings()
-    protect_passages(Path(path))
-    bank = read_bank(Source(Path(path)), options, found)
+    if isinstance(source, Study):
+        if not source.passages:
+            raise InputError(f"The study {source.name!r} has no texts. Give the passages.")
+        return Bank(dict(source.passages), source.passage_info.to_dict("index"))
+    if _are_parsed(source) and source:
+        return Bank(dict(source), {id_: {} for id_ in source})
+    options, found, given = options or ReadOptions(), Findings(), _source(source, "passages")
+    if isinstance(given, Source):
+        protect_passages(given.path)
+    bank = read_bank(given, options, found)
     _check_options(options, bank, [], found)
     _issue(found.warnings)
     found.raise_faults()
@@ -51,54 +65,102 @@ def read_passage_bank(path: str | Path, options: ReadOptions | None = None) -> B
 
 
 def read_study(
-    path: str | Path,
-    options: ReadOptions | None = None,
+    answers: Given,
+    passages: Given | Mapping[str, Passage] | ReadOptions | None = None,
+    people: Given | None = None,
     *,
-    passages: Mapping[str, Passage] | None = None,
+    ratings: Given | None = None,
+    options: ReadOptions | None = None,
+    **overrides: Any,
 ) -> Study:
-    """Read and score the study in a folder or workbook. `Study.notes` reports every guess.
+    """Read and score a study from files or DataFrames. `Study.notes` reports every guess.
 
     Each note that changes a result is also issued as a `StudyWarning`.
 
     Args:
-        path: the folder or workbook, or an answers file with the other files beside it.
-        options: overrides for the guesses.
-        passages: a calibration's. They serve for the answers to passages that the study lacks.
+        answers: a study's folder or workbook, an answers file with the other files beside it, or
+            a DataFrame with that file's columns, long or wide. Marks (``correct``) and totals
+            (``score, gaps``) need no passages.
+        passages: a file or DataFrame in place of the study's own. Or a calibration's, by id,
+            which serve for those that the study lacks. ``options`` may also stand here.
+        people: a file or DataFrame in place of the study's own; so is ``ratings``.
+        options: overrides for the guesses, which may also be given by name, as in
+            ``attempt="last"`` or ``columns={"person_id": "Code"}``.
 
     Raises:
         InputError: with every fault that was found.
     """
-    path, options, known = Path(path), options or ReadOptions(), passages or {}
+    if isinstance(passages, ReadOptions):
+        options, passages = passages, None
+    options, known = replace(options or ReadOptions(), **overrides), {}
+    if _are_parsed(passages):
+        known, passages = dict(passages), None
+    parts = {"answers": answers, "passages": passages, "people": people, "ratings": ratings}
+    given = {part: _source(one, part) for part, one in parts.items() if one is not None}
     try:
         # The study's own passages come first, since answers may be matched by their order.
-        study = _read(path, options, known, borrowing=False)
+        study = _read(given, options, known, borrowing=False)
     except StudyError as error:
         if not known:
             raise
         try:
-            study = _read(path, options, known, borrowing=True)
+            study = _read(given, options, known, borrowing=True)
         except StudyError as second:
             raise min(error, second, key=lambda tried: len(tried.faults)) from None
     _issue(study.warnings)
     return study
 
 
+def _are_parsed(given: object) -> TypeGuard[Mapping[str, Passage]]:
+    return isinstance(given, Mapping) and all(isinstance(one, Passage) for one in given.values())
+
+
+def _source(given: Any, part: str) -> Source | pd.DataFrame:
+    if isinstance(given, pd.DataFrame):
+        return given
+    is_text = part == "passages" and isinstance(given, str) and _is_prose(given)
+    if isinstance(given, str | Path) and not is_text:
+        return Source(Path(given))
+    given = [given] if is_text or isinstance(given, Passage) else given
+    if part != "passages" or not isinstance(given, Iterable):
+        raise InputError(f"Give the {part} as a path or a DataFrame, not {type(given).__name__}.")
+    by_id = dict(given.items() if isinstance(given, Mapping | pd.Series) else enumerate(given, 1))
+    texts = [text.marked() if isinstance(text, Passage) else text for text in by_id.values()]
+    return pd.DataFrame({"passage_id": list(by_id), "text": texts})
+
+
+def _is_prose(given: str) -> bool:
+    """Tell a text from a path, even a mistyped one."""
+    is_path = os.path.exists(given) or given.lower().endswith(READABLE)  # noqa: PTH110  (never raises)
+    return len(given.split()) > 2 and not is_path
+
+
 def _read(
-    path: Path, options: ReadOptions, passages: Mapping[str, Passage], borrowing: bool
+    given: dict[str, Source | pd.DataFrame],
+    options: ReadOptions,
+    passages: Mapping[str, Passage],
+    borrowing: bool,
 ) -> Study:
     found, borrowed = Findings(), dict[str, Passage]()
-    sources = locate_study(path, options, found)
-    protect_study(path, sources.values())
-    if path.is_dir() and "answers" in sources and not options.answers_file:
-        note_unread_answers(path, sources.values(), found)
-    for part in _REQUIRED.keys() - sources.keys() - ({"passages"} if passages else set()):
-        found.fault(
-            str(path),
-            f"no {part} were found. Add {part}.csv, or a sheet named {part}, with the columns "
-            f"{_REQUIRED[part]}, or name the file with --{part}-file. "
-            "`ctestlab template` writes an example.",
-        )
-    found.faults.sort()
+    name, sources = "study", dict(given)
+    if isinstance(place := given["answers"], Source):
+        path = place.path
+        name = path.resolve().name if path.is_dir() else path.stem
+        located = locate_study(path, options, found)
+        protect_study(path, located.values())
+        if "answers" not in located:
+            raise StudyError(
+                [
+                    f"{path}: no answers were found. Add answers.csv, or a sheet named answers, "
+                    "with the columns person_id, passage_id, gap and answer, or name the file "
+                    "with --answers-file. `ctestlab template` writes an example."
+                ]
+            )
+        if path.is_dir() and not options.answers_file:
+            note_unread_answers(path, located.values(), found)
+        sources = {**located, **given, "answers": located["answers"]}
+    elif options.passages_file:
+        sources.setdefault("passages", Source(Path(options.passages_file)))
     bank = Bank(dict(passages), unreadable=not passages)
     if "passages" in sources:
         bank = read_bank(sources["passages"], options, found)
@@ -106,6 +168,9 @@ def _read(
             borrowed = {id_: own for id_, own in passages.items() if id_ not in bank.passages}
             bank.passages = borrowed | bank.passages
     tables = _tables(sources, options, found)
+    if "passages" not in sources and "answers" in tables and not passages:
+        with found.carrying_on():
+            bank = outline_of(tables["answers"])
     _check_options(options, bank, list(tables.values()), found)
 
     matcher = Matcher(bank, options, found)
@@ -117,8 +182,8 @@ def _read(
     found.raise_faults()
     assert answers is not None  # or there would have been a fault
     _keep_answered(borrowed, bank, answers, found)
-    name = path.resolve().name if path.is_dir() else path.stem
-    note_stops(answers.rows, bank.passages, tables["answers"].name, found)
+    if "answer" in answers.rows:
+        note_stops(answers.rows, bank.passages, tables["answers"].name, found)
     return _assembled(name, matcher, answers, people, ratings, found)
 
 
@@ -135,7 +200,9 @@ def _issue(notes: Iterable[str]) -> None:
         warnings.warn(note, StudyWarning, stacklevel=3)
 
 
-def _tables(sources: dict[str, Source], options: ReadOptions, found: Findings) -> dict[str, Table]:
+def _tables(
+    sources: Mapping[str, Source | pd.DataFrame], options: ReadOptions, found: Findings
+) -> dict[str, Table]:
     tables: dict[str, Table] = {}
     for part in ("answers", "people", "ratings"):
         with found.carrying_on():
@@ -145,7 +212,7 @@ def _tables(sources: dict[str, Source], options: ReadOptions, found: Findings) -
             except EmptyTableError:
                 if part == "answers":
                     raise
-                found.note(sources[part].path.name, f"there are no rows of {part}.")
+                found.note(part.capitalize(), "the table has no rows.")
     return tables
 
 
@@ -199,6 +266,9 @@ def _assembled(
         names = listed(quoted(ids[id_]) for id_ in ids if id_ in unused)
         found.note("Passages", f"nobody was given {counted(len(unused), 'passage')}: {names}.")
     rows = _as_text(answers.rows, ids)
+    totals = rows if "score" in rows else None
+    if totals is not None:
+        rows = pd.DataFrame(columns=list(_ANSWERS)).astype(_ANSWERS)
     info = pd.DataFrame.from_dict({ids[id_]: info for id_, info in bank.info.items()}, "index")
     known = people.combine_first(answers.people)
     kept = tuple(name for name in dict.fromkeys(matcher.options.keep) if name != "person_id")
@@ -210,7 +280,7 @@ def _assembled(
     return Study(
         name=name,
         kind="own",
-        passages={ids[id_]: passage for id_, passage in bank.passages.items()},
+        passages={ids[id_]: passage for id_, passage in bank.passages.items() if passage.text},
         passage_info=describe_passages(list(ids.values()), info),
         answers=rows,
         people=described.fillna(dict.fromkeys(further, "")),
@@ -221,11 +291,14 @@ def _assembled(
         cautions=answers.cautions,
         kept=kept,
         given_language=matcher.options.language,
+        totals=totals,
     )
 
 
 def _as_text(rows: pd.DataFrame, passage_ids: dict[str, str]) -> pd.DataFrame:
     """Give the passages their final ids, and turn categorical columns into plain text."""
     rows = rows.assign(passage_id=recode(rows["passage_id"], passage_ids.__getitem__))
-    texts = [column for column in rows if column not in ("gap", "correct", "class")]
+    texts = [
+        column for column in rows if column not in ("gap", "correct", "class", "score", "gaps")
+    ]
     return rows.astype(dict.fromkeys(texts, str)).reset_index(drop=True)

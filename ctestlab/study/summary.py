@@ -13,8 +13,10 @@ def summarise(study: Study) -> str:
     """Return the study's size, what is known of its people, and a line for each passage."""
     sizes = [
         counted(len(study.people), "person", "people"),
-        counted(len(study.passages), "passage"),
-        counted(len(study.answers), "answer"),
+        counted(len(study.passage_info), "passage"),
+        counted(len(study.answers), "answer")
+        if study.totals is None
+        else counted(len(study.totals), "total"),
     ]
     if study.ratings is not None:
         sizes.append(counted(len(study.ratings), "rating"))
@@ -27,21 +29,26 @@ def summarise(study: Study) -> str:
     if properties := [f"{name} for {count:,}" for name, count in known.items() if count]:
         lines.append(f"Known of the people: {listed(properties)}.")
 
-    shown = list(study.passages)[:_PASSAGES_SHOWN]
-    given = study.answers[study.answers["passage_id"].isin(shown)].groupby("passage_id")
-    people, right = given["person_id"].nunique(), given["correct"].mean()
+    shown = list(study.passage_info.index[:_PASSAGES_SHOWN])
+    given = study.scores().groupby("passage_id")
+    people, right = given.size(), given["correct"].sum() / given["gaps"].sum()
+    sizes_of = given["gaps"].max().to_dict() | {
+        i: len(p.gaps) for i, p in study.passages.items() if p.gaps
+    }
     width = max(map(len, shown))
     for id_ in shown:
-        facts = [counted(len(study.passages[id_].gaps), "gap"), "not given"]
+        facts = [counted(sizes_of.get(id_, 0), "gap"), "not given"]
         if id_ in people:
             facts[1:] = [counted(people[id_], "person", "people"), f"{right[id_]:.0%} right"]
         lines.append(f"  {id_:<{width}}  {', '.join(facts)}")
-    if hidden := len(study.passages) - len(shown):
+    if hidden := len(study.passage_info) - len(shown):
         lines.append(f"  and {hidden:,} more")
     return "\n".join(lines)
 
 
 def _language(study: Study) -> str:
+    if not study.passages:
+        return "There are no texts."
     try:
         language = study.language
     except LanguageError as error:

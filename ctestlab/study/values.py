@@ -10,6 +10,7 @@ from functools import cache
 import dateutil.parser
 
 _UNKNOWN = {"", "na", "n/a", "nan", "null", "none", "-", "–", ".", "?", "#n/a", "#nv"}
+_MISSING_CODE = re.compile(r"([-−]\d{1,4}|9{2,4}|9{1,3}[678]|7{2,4}|8{2,4})([.,]0+)?")
 _LEVEL = r"([ABC][12])(?:\+|\.[12])?"
 _DAY_AND_MONTH = re.compile(r"(\d\d?)[/-](\d\d?)[/-]\d\d")
 _SPREADSHEET_EPOCH = datetime(1899, 12, 30)
@@ -29,6 +30,11 @@ def with_plain_line_ends(text: str) -> str:
 def is_unknown(cell: str) -> bool:
     """Say whether a cell that should hold a number, date or level says that there is none."""
     return cell.strip().lower() in _UNKNOWN
+
+
+def is_missing(cell: str) -> bool:
+    """Say whether a cell that should hold a mark or a score is unknown, or a code such as -99."""
+    return is_unknown(cell) or _MISSING_CODE.fullmatch(cell.strip()) is not None
 
 
 def whole_number(cell: str) -> int:

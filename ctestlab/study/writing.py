@@ -72,22 +72,25 @@ def _write_folder(tables: dict[str, pd.DataFrame], folder: Path) -> None:
 
 
 def _tables(study: Study) -> dict[str, pd.DataFrame]:
-    texts = pd.Series({id_: passage.marked() for id_, passage in study.passages.items()})
-    passages = study.passage_info.assign(text=texts)[["text", "cefr", "source_id", "gapping"]]
     people = study.people.drop(columns=list(set(study.kept) - set(PROPERTIES))).assign(
         ability=study.people["ability"].map(repr, na_action="ignore"),  # every digit
         date=study.people["date"].astype(str),
     )
     tables = {
-        "passages": passages.reset_index(),
         "answers": _answers(study),
         "people": people.reset_index(),
     }
+    if study.passages:
+        texts = pd.Series({id_: passage.marked() for id_, passage in study.passages.items()})
+        passages = study.passage_info.assign(text=texts)[["text", "cefr", "source_id", "gapping"]]
+        tables = {"passages": passages.reset_index()} | tables
     return tables if study.ratings is None else tables | {"ratings": study.ratings}
 
 
 def _answers(study: Study) -> pd.DataFrame:
     """Keep the typed answers, unless the marks could not be had from them again."""
+    if study.totals is not None:
+        return study.totals
     answers, key = study.answers, ["person_id", "passage_id", "gap"]
     typed = answers["answer"].notna().all()
     if typed and mark_answers(answers, study.passages).equals(answers["correct"]):

@@ -5,29 +5,34 @@ from dataclasses import dataclass, field, replace
 import pandas as pd
 
 from ctestlab.errors import InputError
+from ctestlab.study import limits
 from ctestlab.study.answers import attempts
 from ctestlab.study.answers.blocks import Block, entries_of
 from ctestlab.study.answers.long import long_entries, repeated, require_ids
 from ctestlab.study.answers.matching import Matcher
 from ctestlab.study.answers.moodle import moodle_blocks
 from ctestlab.study.answers.moodle_report import slots_of
-from ctestlab.study.answers.scoring import scored
+from ctestlab.study.answers.scoring import NO_PASSAGES, scored
+from ctestlab.study.answers.totals import read_totals, score_columns
 from ctestlab.study.answers.wide import gap_columns, wide_blocks
 from ctestlab.study.files.headings import loosely, split_gap_heading
-from ctestlab.study.files.table import Table
+from ctestlab.study.files.table import Table, each, recode
 from ctestlab.study.findings import PEOPLE_NAMED, Findings, counted, listed, quoted
 from ctestlab.study.identity import identify
 from ctestlab.study.options import ReadOptions
+from ctestlab.study.passages.bank import Bank
 from ctestlab.study.people import (
     PROPERTIES,
     kept_beside_answers,
     kept_columns,
     properties_beside_answers,
 )
+from ctestlab.study.values import is_missing, tidy_id, whole_number
 
 _LAYOUTS = {
     "long": "a long table, with a row for each gap",
     "wide": "a wide table, with a column for each gap",
+    "totals": "totals, with a score for each person's passage",
     "moodle": "Moodle's quiz responses",
     "qualtrics": "a Qualtrics export",
     "limesurvey": "a LimeSurvey export",
@@ -54,6 +59,14 @@ class Answers:
 def read_answers(table: Table, matcher: Matcher, options: ReadOptions, found: Findings) -> Answers:
     """Read and score a table of any layout."""
     layout = options.layout or _layout_of(table)
+    scores = score_columns(table, matcher) if layout == "wide" and not options.layout else {}
+    gaps = {c for group in gap_columns(table, matcher).values() for c, _ in group} - set(scores)
+    if (
+        scores
+        and not any(matcher.by_name(split_gap_heading(table.headings[c])[0], "") for c in gaps)
+        and not (gaps and table.find("passage_id") is not None)
+    ):
+        return _totals(table, scores, matcher, found)
     found.note(table.name, f"read as {_LAYOUTS[layout]} (see --layout).")
     if layout == "long":
         entries, people = long_entries(table, matcher, options, found)
@@ -73,6 +86,47 @@ def read_answers(table: Table, matcher: Matcher, options: ReadOptions, found: Fi
         remedy = "To give them a score of 0, use --empty-passage wrong." * can_count
         found.leave_out(table.name, idle.to_dict(), "no answers", remedy)
     return replace(answers, rows=rows)
+
+
+def _totals(table: Table, scores: dict[int, str], matcher: Matcher, found: Findings) -> Answers:
+    found.note(table.name, f"read as {_LAYOUTS['totals']}. An empty cell was not given.")
+    used = table.optional("passage_id", "gaps", *PROPERTIES)
+    others = [c for c in range(len(table.headings)) if c not in {*scores, *used.values()}]
+    people = identify(table, others, False, found)
+    require_ids(people, table, found)
+    ids = people.ids.astype(str)
+    rows = read_totals(table, scores, ids, matcher, found)
+    used = used if people.column is None else {"person_id": people.column} | used
+    table.describe(used | kept_columns(table, matcher.options), found, also=scores)
+    found.leave_out(table.name, ids[~ids.isin(rows["person_id"])].to_dict(), "no answers")
+    known = properties_beside_answers(table, ids, matcher.options, found)
+    known = known.combine_first(kept_beside_answers(table, ids, matcher.options, found))
+    return Answers(rows, known, people.stand_ins)
+
+
+def outline_of(table: Table) -> Bank:
+    """Take the passages' ids and sizes from a table of marks or totals that comes without texts."""
+    places = table.optional("passage_id", "gap")
+    sizes: dict[str, int] = {}
+    for column, heading in enumerate(table.headings):
+        name, number = split_gap_heading(heading) or ("", None)
+        cells = [cell for cell in table.cells[column].unique() if not is_missing(cell)]
+        if number and (
+            not cells
+            or {cell.lower() for cell in cells} & {"0", "1", "0.0", "1.0", "true", "false"}
+        ):
+            sizes[name] = max(sizes.get(name, 0), number)
+    if "passage_id" in places:
+        names = recode(table.cells[places["passage_id"]], tidy_id).astype(str)
+        gaps = pd.Series(max(sizes.values(), default=0), names.index)
+        if "gap" in places:
+            gaps[:] = each(table.cells[places["gap"]], whole_number, int)
+        sizes = gaps.clip(0, limits.PASSAGE_CHARACTERS).groupby(names, sort=False).max().to_dict()
+    else:
+        sizes = {name: size for name, size in sizes.items() if size > 1}
+    if not (sizes := {name: size for name, size in sizes.items() if name}):
+        raise InputError(NO_PASSAGES)
+    return Bank.outline(sizes)
 
 
 def looks_like_answers(table: Table) -> bool:

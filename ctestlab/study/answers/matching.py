@@ -108,10 +108,10 @@ class Matcher:
         """Return the number of a passage's gaps."""
         return len(self.bank.passages[id_].gaps)
 
-    def unknown(self, name: str, tally: Tally) -> str:
+    def unknown(self, name: str, tally: Tally | None = None) -> str:
         """Word the fault of a name that matches no passage, with the likeliest remedy."""
         ids = list(self.bank.passages)
-        guesses = self.likely(tally) or difflib.get_close_matches(name, ids[:5000], n=1)
+        guesses = self.likely(tally or Tally()) or difflib.get_close_matches(name, ids[:5000], n=1)
         hint = f"It may be {listed(map(self.shown, guesses))}." if guesses else ""
         hint = hint or f"The passages are {listed(map(self.shown, ids[:5000]))}."
         paragraphs = " If blocks are paragraphs, use --join-blocks." if self.bank.unnamed else ""

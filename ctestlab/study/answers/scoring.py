@@ -23,6 +23,11 @@ _WORDS_FOR_MARKS = {
     **dict.fromkeys(["true", "yes", "wahr", "vrai", "ja"], 1),
     **dict.fromkeys(["false", "no", "falsch", "faux", "nein", ""], 0),
 }
+NO_PASSAGES = (
+    "Passages: no passages were found, and typed answers need their key. Add passages.csv, or a "
+    "sheet named passages, with the columns passage_id and text, or name the file with "
+    "--passages-file. `ctestlab template` writes an example."
+)
 _NOT_GIVEN = "NA"  # as R writes a mark that is missing
 _PUNCTUATION = " .,;:!?…-_"
 _SUSPICIOUS = 10  # typed answers to a passage, none of them right
@@ -44,6 +49,8 @@ def scored(
         found.fault(table.name, "every answer is empty. Export the answers again.")
     if _holds_marks(entries, table, options):
         entries = _from_marks(entries, table, found)
+    elif bank.is_outline:
+        raise InputError(NO_PASSAGES)
     else:
         entries = _from_key(entries, filled, table, bank, options, found)
     return entries[["person_id", "passage_id", "gap", "answer", "correct"]]
@@ -96,8 +103,9 @@ def _holds_marks(entries: pd.DataFrame, table: Table, options: ReadOptions) -> b
 
 def _from_marks(entries: pd.DataFrame, table: Table, found: Findings) -> pd.DataFrame:
     found.note(table.name, "the cells are marks, 1 for right and 0 for wrong (see --cells).")
-    if (absent := (entries["answer"] == _NOT_GIVEN).to_numpy()).any():
-        found.warn(table.place(entries.index[absent].unique()), "a mark NA is a gap not given.")
+    absent = entries["answer"].isin([_NOT_GIVEN, *[""] * table.is_frame]).to_numpy()
+    if absent.any():
+        found.note(table.place(entries.index[absent].unique()), "a mark NA is a gap not given.")
         entries = entries[~absent]
     marks = each(entries["answer"], _mark, np.int64)
     remedy = "is not a mark. Write 1 for right and 0 for wrong."

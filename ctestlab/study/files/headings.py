@@ -19,6 +19,8 @@ SYNONYMS = {
     "gap": "gap gapnumber gapno gapnr gapid lucke luecke".split(),
     "answer": "answer response antwort reponse respuesta risposta".split(),
     "correct": "correct iscorrect richtig korrekt".split(),
+    "score": "score points punkte punktzahl".split(),
+    "gaps": "gaps maxscore lucken".split(),
     "cefr": "cefr cefrlevel level niveau ger cecrl mcer".split(),
     "source_id": ["sourceid"],
     "gapping": ["gapping"],

@@ -28,7 +28,7 @@ from ctestlab.study.options import ReadOptions
 
 COLUMNS = {
     "passages": ("passage_id", "text", "cefr", "source_id", "gapping"),
-    "answers": ("person_id", "passage_id", "gap", "answer", "correct"),
+    "answers": ("person_id", "passage_id", "gap", "answer", "correct", "score", "gaps"),
     "people": ("person_id", "ability", "cefr", "group", "retest_id", "date"),
     "ratings": ("rater_id", "passage_id", "gap", "class"),
     "cuts": ("band", "lower"),
@@ -48,8 +48,12 @@ class EmptyTableError(InputError):
     """A table has headings and nothing else, which is no fault in an optional one."""
 
 
-def load_table(source: Source, part: str, options: ReadOptions, found: Findings) -> Table:
+def load_table(
+    source: Source | pd.DataFrame, part: str, options: ReadOptions, found: Findings
+) -> Table:
     """Load one part of a study. The options for separator, sheet and row concern the answers."""
+    if isinstance(source, pd.DataFrame):
+        return _from_frame(source, part, options, found)
     if part != "answers":
         options = replace(options, separator=None, sheet=None, header_row=None)
     if source.path.suffix.lower() in workbook.SUFFIXES:
@@ -58,6 +62,33 @@ def load_table(source: Source, part: str, options: ReadOptions, found: Findings)
     text = decode(data, source.path.name, options.encoding, found)
     del data
     return _from_text(text, source.path.name, part, options, found)
+
+
+def _from_frame(frame: pd.DataFrame, part: str, options: ReadOptions, found: Findings) -> Table:
+    """Write each value as a file would hold it. Rows are numbered from 0, as by ``iloc``."""
+    labels = frame.columns
+    if labels.nlevels > 2:  # a pivot puts the name of its values on top
+        labels = labels.droplevel(list(range(labels.nlevels - 2)))
+    parts = (label if isinstance(label, tuple) else [label] for label in labels)
+    headings = [_tidied("_".join(filter(None, map(workbook.as_text, part)))) for part in parts]
+    frame, own_id = frame.set_axis(headings, axis="columns"), COLUMNS[part][0]
+    has_id = {*SYNONYMS[own_id], *map(folded, dict(options.columns).values())} & {
+        *map(folded, headings)
+    }
+    if names := [name for name in frame.index.names if name is not None and name not in headings]:
+        frame = frame.reset_index(names)
+    elif not has_id and (frame.index.dtype.kind != "i" or split_gap_heading("".join(headings[:1]))):
+        frame = frame.reset_index(names=own_id)
+    columns = {}
+    for column, (_, values) in enumerate(frame.items()):
+        codes, distinct = pd.factorize(
+            values.map(workbook.as_text, "ignore") if values.dtype == object else values
+        )
+        texts = np.array([*map(workbook.as_text, distinct.tolist()), ""], dtype=object)
+        columns[column] = pd.Categorical(texts[codes])
+    name = f"The {part} table"
+    table = Table(name, list(map(str, frame.columns)), pd.DataFrame(columns), is_frame=True)
+    return _data_rows(_as_chosen(table, options, found), found)
 
 
 def _from_text(text: str, name: str, part: str, options: ReadOptions, found: Findings) -> Table:
@@ -165,12 +196,9 @@ def _below(
         headings = _two_rows_joined([_tidied(cell) for cell in grid.iloc[top - 1]], headings)
     if top:
         found.note(name, f"the headings are in row {top + 1}; what stands above is not data.")
-    ignored = {folded(heading) for heading in options.ignore}
-    if left_out := [quoted(heading) for heading in headings if folded(heading) in ignored]:
-        found.note(name, f"columns left out by --ignore: {listed(left_out)}.")
     width = max((n + 1 for n, heading in enumerate(headings) if heading), default=0)
-    headings = ["" if folded(heading) in ignored else heading for heading in headings]
-    table = _data_rows(Table(name, headings, grid.iloc[top + 1 :], dict(options.columns)), found)
+    table = _as_chosen(Table(name, headings, grid.iloc[top + 1 :]), options, found)
+    table = _data_rows(table, found)
     for column in range(width, len(headings)):
         if (stray := each(table.cells[column], is_filled)).any():
             found.fault(
@@ -180,6 +208,15 @@ def _below(
             )
             break
     return table
+
+
+def _as_chosen(table: Table, options: ReadOptions, found: Findings) -> Table:
+    """Apply ``--ignore`` and ``--column``."""
+    ignored = {folded(heading) for heading in options.ignore}
+    if left_out := [quoted(heading) for heading in table.headings if folded(heading) in ignored]:
+        found.note(table.name, f"columns left out by --ignore: {listed(left_out)}.")
+    headings = ["" if folded(heading) in ignored else heading for heading in table.headings]
+    return replace(table, headings=headings, chosen=dict(options.columns))
 
 
 def _two_rows_joined(above: list[str], numbers: list[str]) -> list[str]:
@@ -220,6 +257,8 @@ def _headings_again(table: Table) -> pd.Index:
 
 def _keys_and_totals(table: Table) -> list[int]:
     """Find rows at the top or the bottom whose first cell says that they are nobody's."""
+    if table.cells.empty or (table.is_frame and table.under(["text"])):
+        return []
     first, texts = table.cells.iloc[:, 0], table.cells[table.under(SYNONYMS["text"])]
     who = table.under([*ID_HEADINGS, *itertools.chain(*PERSONAL_HEADINGS)])
     identities = table.cells[[column for column in who if column]]

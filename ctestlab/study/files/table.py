@@ -43,6 +43,7 @@ class Table:
         cells: a categorical column for each position, indexed by a spreadsheet's row numbers.
         chosen: the user's headings for our columns.
         tells_empty: cells that the file wrote as ``""`` hold a space.
+        is_frame: it was a DataFrame, so that an empty cell was a missing value.
     """
 
     name: str
@@ -50,6 +51,7 @@ class Table:
     cells: pd.DataFrame
     chosen: Mapping[str, str] = field(default_factory=dict)
     tells_empty: bool = False
+    is_frame: bool = False
 
     @cached_property
     def _positions(self) -> dict[str, list[int]]:

@@ -39,7 +39,7 @@ def read_sheet(path: Path, name: str) -> pd.DataFrame:
         last_row, last_column = sheet.end or (0, 0)
         cells = (last_row + 1) * (last_column + 1)
         limits.refuse_beyond(limits.SHEET_CELLS, cells, "cells", path.name, _TOO_LARGE)
-        rows = [list(map(_as_text, row)) for row in sheet.to_python(skip_empty_area=False)]
+        rows = [list(map(as_text, row)) for row in sheet.to_python(skip_empty_area=False)]
         for (top, left), (bottom, _) in sheet.merged_cell_ranges or []:
             for row in rows[top + 1 : bottom + 1] if left <= last_column else []:
                 row[left] = rows[top][left]
@@ -90,5 +90,6 @@ def _sheet_extent(xml: IO[bytes]) -> int:
     return height * max(widths, default=0)
 
 
-def _as_text(value: object) -> str:
+def as_text(value: object) -> str:
+    """Write a cell's value as a person would type it: 7.0 as 7."""
     return str(int(value) if isinstance(value, float) and value.is_integer() else value)

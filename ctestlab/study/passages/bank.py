@@ -5,6 +5,8 @@ from collections.abc import Iterator
 from dataclasses import dataclass, field, replace
 from pathlib import Path
 
+import pandas as pd
+
 from ctestlab.errors import InputError
 from ctestlab.study import limits
 from ctestlab.study.columns import read_levels
@@ -19,7 +21,7 @@ from ctestlab.study.passages.draft import Draft
 from ctestlab.study.passages.h5p import h5p_drafts, unpack_content
 from ctestlab.study.passages.moodle import moodle_drafts
 from ctestlab.study.values import tidy_id, with_plain_line_ends
-from features.passages import Passage
+from features.passages import Gap, Passage
 
 _TABLE_HEADINGS = re.compile(r'\W*passage.?id"?[,;\t]', re.IGNORECASE)
 
@@ -35,6 +37,7 @@ class Bank:
         broken: ids of passages with a fault, whose answers cannot be checked.
         headings: those of its tables that the user chose for one of our columns.
         unreadable: a whole file has a fault, so that no id can be called unknown.
+        is_outline: there are no texts, and the passages are stand-ins.
     """
 
     passages: dict[str, Passage] = field(default_factory=dict)
@@ -43,19 +46,29 @@ class Bank:
     broken: set[str] = field(default_factory=set)
     headings: set[str] = field(default_factory=set)
     unreadable: bool = False
+    is_outline: bool = False
+
+    @classmethod
+    def outline(cls, sizes: dict[str, int]) -> "Bank":
+        """Stand in for passages of which only the ids and the numbers of gaps are known."""
+        passages = {id_: Passage("", (Gap(0, "", ()),) * size) for id_, size in sizes.items()}
+        return cls(passages, is_outline=True)
 
 
-def read_bank(source: Source, options: ReadOptions, found: Findings) -> Bank:
+def read_bank(source: Source | pd.DataFrame, options: ReadOptions, found: Findings) -> Bank:
     """Read every passage that can be read, and record the faults of the others."""
     bank, places = Bank(), dict[str, str]()
-    files = locate_passages(source.path)
+    is_frame = isinstance(source, pd.DataFrame)
+    path = Path("passages") if is_frame else source.path
+    files = [path] if is_frame else locate_passages(path)
     for file in files:
         drafts = None
         with found.carrying_on():
-            drafts = list(_drafts(Source(file, source.sheet), bank, options, found))
+            one = source if is_frame else Source(file, source.sheet)
+            drafts = list(_drafts(one, bank, options, found))
         bank.unreadable |= drafts is None
         total, remedy = len(places) + len(drafts or []), "Split them into several banks."
-        limits.refuse_beyond(limits.PASSAGES, total, "passages", source.path.name, remedy)
+        limits.refuse_beyond(limits.PASSAGES, total, "passages", path.name, remedy)
         changed: dict[str, dict[str, str]] = {}
         for number, draft in enumerate(drafts or [], start=1):
             if not draft.id:
@@ -77,7 +90,7 @@ def read_bank(source: Source, options: ReadOptions, found: Findings) -> Bank:
     if not bank.passages and not bank.broken and not bank.unreadable:
         bank.unreadable = True
         found.fault(
-            source.path.name or "This folder",
+            path.name or "This folder",
             "no passages were found. Give a table with passage_id and text, .txt files, "
             "or cloze questions from Moodle, H5P or DKPro.",
         )
@@ -111,10 +124,12 @@ def _add(draft: Draft, bank: Bank, found: Findings) -> dict[str, str]:
     return changes
 
 
-def _drafts(source: Source, bank: Bank, options: ReadOptions, found: Findings) -> Iterator[Draft]:
-    name, suffix = source.path.name, source.path.suffix.lower()
-    if suffix in TABLES:
+def _drafts(
+    source: Source | pd.DataFrame, bank: Bank, options: ReadOptions, found: Findings
+) -> Iterator[Draft]:
+    if isinstance(source, pd.DataFrame) or source.path.suffix.lower() in TABLES:
         return _table_drafts(load_table(source, "passages", options, found), bank, found)
+    name, suffix = source.path.name, source.path.suffix.lower()
     if source.path.exists() and suffix not in READABLE:
         raise InputError(
             f"{name}: cannot read this kind of file. Save it as one of {', '.join(READABLE)}."
