@@ -7,12 +7,11 @@ import tempfile
 from pathlib import Path
 
 import numpy as np
-import torch
 
 import lltm
 from benchmarks import workloads
 from benchmarks.measuring import duration, require, table, timed, verdict
-from lltm.likelihood import AbilityGrid
+from lltm.likelihood import AbilityGrid, integrate
 
 _UNPENALISED = lltm.Settings(residual_sd=100, discrimination_sd=10)
 
@@ -21,8 +20,8 @@ def report() -> str:
     responses = workloads.dichotomous()
     mirt = _mirt(responses)
     seconds, fit = timed(lambda: lltm.fit(responses=responses, settings=_UNPENALISED))
-    b, a = torch.tensor(fit.items.difficulty), torch.tensor(fit.items.discrimination)
-    ours = AbilityGrid(responses, len(b), 0, 1).log_joint(b, a, 1).logsumexp(dim=1).sum().item()
+    b, a = fit.items.difficulty, fit.items.discrimination
+    ours, _ = integrate(AbilityGrid(responses, len(b), 0, 1).log_joint(b, a, 1))
     theirs, ratio = mirt["log_likelihood"], mirt["seconds"] / seconds
     require(abs(ours - theirs) < 0.01, f"Our log-likelihood is {ours}, and mirt's {theirs}.")
     row = {

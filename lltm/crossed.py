@@ -14,10 +14,11 @@ import torch
 from scipy import optimize, sparse
 from torch import Tensor
 
+from lltm.arrays import Parameters
 from lltm.curvature import Curvature
-from lltm.likelihood import binomial
-from lltm.objective import Objective, Parameters
+from lltm.objective import Objective
 from lltm.solver import minimise, warn_unless
+from lltm.tensors import binomial
 
 __all__ = ["CrossedFit", "fit_crossed"]
 
@@ -65,7 +66,7 @@ def fit_crossed(
         )
         objective = _Crossed(none[:, :0], prior_sd, marks, design_ @ weights, columns)
         mode, _, _ = minimise(objective, mode, 1e-12, 200)
-        return objective, Curvature(objective, mode)
+        return objective, objective.curvature(mode)
 
     def laplace(estimates: np.ndarray) -> tuple[float, np.ndarray]:
         loss, by_sd, by_logit = _laplace(*at(estimates), mode)
@@ -109,6 +110,10 @@ class _Crossed(Objective):
 
     def logits(self, parameters: Parameters) -> Tensor:
         return self.offset + parameters.difficulty[self.columns].sum(dim=1)
+
+    def evaluate(self, point: Tensor) -> tuple[float, Tensor]:
+        loss = self.loss(point := point.detach().requires_grad_())
+        return loss.item(), torch.autograd.grad(loss, point)[0]
 
     def loss(self, point: Tensor) -> Tensor:
         logits = self.logits(self.parameters(point))

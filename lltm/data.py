@@ -1,11 +1,8 @@
-"""The two kinds of evidence, answers and texts with levels, and the device that holds them."""
+"""The two kinds of evidence: answers, and texts with levels."""
 
-import os
 from dataclasses import dataclass, fields, replace
 
 import numpy as np
-import torch
-from numpy.typing import ArrayLike, DTypeLike
 
 LEVEL_COUNT = 6
 
@@ -105,18 +102,6 @@ def checked(
     if not (np.isfinite(features).all() and np.isfinite(labels.features).all()):
         raise ValueError("Features must be finite numbers.")
     return features, labels
-
-
-def device() -> torch.device:
-    """Return the device that ``CTESTLAB_DEVICE`` names, else a CUDA GPU if there is one."""
-    default = "cuda" if torch.cuda.is_available() else "cpu"
-    name = os.environ.get("CTESTLAB_DEVICE") or default
-    return torch.device("cpu" if name.startswith("mps") else name)  # Apple's has no float64
-
-
-def placed(values: ArrayLike, dtype: DTypeLike = float) -> torch.Tensor:
-    """Copy an array to that device."""
-    return torch.from_numpy(np.array(values, dtype, order="C")).to(device())
 
 
 def _make_arrays(evidence: Responses | Labels) -> None:

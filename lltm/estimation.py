@@ -7,13 +7,12 @@ import numpy as np
 import torch
 from torch import Tensor
 
-from lltm.curvature import Curvature
-from lltm.data import LEVEL_COUNT, Labels, Responses, checked, placed
-from lltm.likelihood import cutpoints
-from lltm.objective import Parameters
+from lltm.arrays import Parameters
+from lltm.data import LEVEL_COUNT, Labels, Responses, checked
 from lltm.passages import Answers, Joint
 from lltm.results import Fit, Items
 from lltm.solver import minimise, tune, warn_unless
+from lltm.tensors import cutpoints, placed
 
 FLAT = 100.0  # a prior standard deviation that is as good as no penalty
 _SETTLED = 0.02  # relative change of every chosen quantity in one round
@@ -172,7 +171,7 @@ def _prior(
 
 
 def _result(objective: Joint, point: Tensor, standardiser: np.ndarray, converged: bool) -> Fit:
-    parameters, curvature = objective.parameters(point), Curvature(objective, point)
+    parameters, curvature = objective.parameters(point), objective.curvature(point)
     difficulty, discrimination = objective.items(parameters)
     slope = parameters.head[0].exp().item()
     labelled = len(objective.level_counts) > 0

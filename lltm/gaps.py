@@ -4,10 +4,8 @@ from collections.abc import Collection
 from dataclasses import dataclass, field, replace
 
 import numpy as np
-import torch
 from scipy import sparse
 
-from lltm.curvature import Curvature
 from lltm.data import Responses
 from lltm.nested import Nested, Sizes, Spreads
 from lltm.results import Items, predicted
@@ -105,27 +103,27 @@ def fit_gaps(
     both = sparse.block_diag([of_passages, of_people], format="csr")
     sizes = Sizes(len(prior.weights), len(means), of_people.shape[1] - 2)
     objective = Nested(
-        features=torch.tensor((design - means[passage]) @ prior.root),
+        features=(design - means[passage]) @ prior.root,
         prior_sd=sizes.prior_sd(gaps, prior.spreads),
         sizes=sizes,
         sittings=Sittings(responses, passage),
-        passage=torch.tensor(passage),
-        offset=torch.tensor(design @ prior.weights),
+        passage=passage,
+        offset=design @ prior.weights,
         passages=both[: len(means)],
         people=both[len(means) :],
-        earlier=torch.tensor(np.nan_to_num(earlier.difficulty) if earlier else precision),
-        precision=torch.tensor(held),
+        earlier=np.nan_to_num(earlier.difficulty) if earlier else precision,
+        precision=held,
         spreads=prior.spreads,
         guesses=prior.spreads,
         fixed=fixed,
         unlinked=unlinked,
     )
-    point = torch.zeros_like(objective.prior_sd.flat())
+    point = np.zeros_like(objective.prior_sd.flat())
     objective, point, settled = tune(objective, point, Nested.retuned, _SETTLED, _STEPS)
     point, _, converged = minimise(objective, point, 1e-8, _STEPS)
     warn_unless(converged and settled, "Look for passages that hardly anybody took.")
     # In the standard errors, anchors are as uncertain as they were estimated.
-    return _result(replace(objective, precision=torch.tensor(precision)), point, prior)
+    return _result(replace(objective, precision=precision), point, prior)
 
 
 def _people(answers: Responses, group: np.ndarray | None, grand_mean_sd: float) -> sparse.coo_array:
@@ -137,27 +135,27 @@ def _people(answers: Responses, group: np.ndarray | None, grand_mean_sd: float) 
     return sparse.hstack([indicators(group), np.c_[np.full(len(group), grand_mean_sd), outside]])
 
 
-def _result(objective: Nested, point: torch.Tensor, prior: Prior) -> GapFit:
-    parameters, curvature = objective.parameters(point), Curvature(objective, point)
+def _result(objective: Nested, point: np.ndarray, prior: Prior) -> GapFit:
+    parameters, curvature = objective.parameters(point), objective.curvature(point)
     posterior, spreads = objective.posterior(parameters), objective.spreads
-    b, expected = (place.numpy() for place in objective.places(parameters))
+    b, expected = objective.places(parameters)
     people, count = max(len(expected), 1), len(prior.weights)
     mean, sd = posterior.ability.sum() / people, expected.std() if len(expected) else 0
     # These rows take v to the weights and the passages' means. All but slopes move with the origin.
     rows = np.vstack(
         [prior.root @ np.eye(count, len(curvature.factor)), objective.passages.toarray()]
     )
-    weights = prior.weights + rows[:count] @ parameters.difficulty.numpy()
+    weights = prior.weights + rows[:count] @ parameters.difficulty
     moves, origin_variance = np.r_[1, np.zeros(count - 1), np.ones(len(rows) - count)], 0.0
     if not objective.precision.any():  # then the origin is the people's mean, which has an error
         own, ties = objective.ties(posterior)
         rows -= np.outer(moves, ties.T @ (1 / own) / people)
         b, weights, mean = b - mean, weights - mean * moves[:count], 0.0
         origin_variance = (1 / own).sum() / people**2
-    rows *= objective.prior_sd.difficulty.numpy()
-    covariance = rows @ curvature.covariance.numpy() @ rows.T
+    rows *= objective.prior_sd.difficulty
+    covariance = rows @ curvature.covariance @ rows.T
     covariance += origin_variance * np.outer(moves, moves)
-    within = curvature.difficulty_variance().numpy() / spreads.dispersion
+    within = curvature.difficulty_variance() / spreads.dispersion
     # A gap's own variance already holds its passage's sampling error, but not its link's.
     linked = covariance.diagonal()[count:] - 1 / np.bincount(objective.passage, 1 / within)
     information, ones = posterior.information + 1e-12, np.ones(len(b))

@@ -1,14 +1,11 @@
-"""Log-likelihoods of answers and levels, as functions of the items' parameters.
+"""The likelihood of answers, with each person's ability integrated out on a grid.
 
 With ability θ, difficulty b and discrimination a, a gap is right with probability σ(a (θ − b)).
-A text has level c or lower with probability σ(λ_c − b), where λ are the cutpoints.
 """
 
 import numpy as np
-import torch
 from scipy import sparse
-from torch import Tensor
-from torch.nn.functional import logsigmoid, pad
+from scipy.special import expit, log_softmax
 
 from lltm.data import Responses
 from lltm.results import Items
@@ -16,47 +13,42 @@ from lltm.results import Items
 _MOST_NODES = 1001
 
 
-def binomial(logit: Tensor, correct: Tensor, total: Tensor) -> Tensor:
-    """Return the log-probability of all the rows' gaps, taken one by one."""
-    return correct @ logit + total @ logsigmoid(-logit)
+def normal_grid(sd: float, gaps: float, nodes: int) -> tuple[np.ndarray, np.ndarray]:
+    """Return at least so many abilities around 0, and their log-probabilities under this SD.
+
+    A test of many ``gaps`` gets more nodes, so that they lie at most 1.5 standard errors apart.
+    """
+    least_se = 2 / np.sqrt(gaps)
+    nodes = int(np.clip(11 * sd / (1.5 * least_se), nodes, _MOST_NODES)) | 1
+    standard = np.linspace(-5.5, 5.5, nodes)
+    return sd * standard, log_softmax(-(standard**2) / 2)
 
 
-def continuous_bernoulli(logit: Tensor, correct: Tensor, total: Tensor) -> Tensor:
-    """Return the log-density of all the rows' shares of right gaps (the paper's appendix A)."""
-    return torch.distributions.ContinuousBernoulli(logits=logit).log_prob(correct / total).sum()
+def integrate(log_joint: np.ndarray) -> tuple[float, np.ndarray]:
+    """From log p(answers, θ), shape (people, nodes), return everybody's log p(answers) and each
+    person's posterior weights, in the same shape."""
+    most = log_joint.max(axis=1, keepdims=True)
+    weights = np.exp((log_joint - most).clip(min=-200))  # underflow is slow
+    sums = weights.sum(axis=1, keepdims=True)
+    weights /= sums
+    return float(np.log(sums).sum() + most.sum()), weights
 
 
-def level_log_probabilities(difficulty: Tensor, cutpoints: Tensor) -> Tensor:
-    """Return shape (texts, 6) from difficulties (texts,) and cutpoints (5,) or (texts, 5)."""
-    margin = cutpoints - difficulty[:, None]
-    # σ(u) − σ(l) = σ(u) σ(−l) (1 − exp(l − u)), which stays exact far out in the tails.
-    width = torch.log(-torch.expm1(-margin.diff(dim=1)))
-    return pad(logsigmoid(margin), (0, 1)) + pad(logsigmoid(-margin), (1, 0)) + pad(width, (1, 1))
-
-
-def cutpoints(head: Tensor) -> Tensor:
-    """Return the rising cutpoints λ; a head of zeros gives the paper's starting values."""
-    return torch.cat([head[..., 1:2], head[..., 2:].exp()], dim=-1).cumsum(dim=-1) - 2.5
+def moments(weights: np.ndarray, nodes: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    """Return the posterior mean and variance of each person's ability, shape (people,)."""
+    mean = weights @ nodes
+    return mean, (weights @ nodes**2 - mean**2).clip(min=0)
 
 
 class AbilityGrid:
     """Each person's ability as a distribution on a grid, under a normal prior."""
 
     def __init__(
-        self,
-        responses: Responses,
-        items: int,
-        mean: float,
-        sd: float,
-        nodes: int = 61,
-        device: torch.device | str = "cpu",
+        self, responses: Responses, items: int, mean: float, sd: float, nodes: int = 61
     ) -> None:
-        # A long test gets more nodes, so that they lie at most 1.5 standard errors apart.
-        least_se = 2 / np.sqrt(np.bincount(responses.person, responses.total).max(initial=1))
-        nodes = int(np.clip(11 * sd / (1.5 * least_se), nodes, _MOST_NODES)) | 1
-        standard = torch.linspace(-5.5, 5.5, nodes, dtype=torch.float64).to(device)
-        self.nodes = mean + sd * standard
-        self.log_prior = torch.log_softmax(-standard.square() / 2, dim=0)
+        longest = np.bincount(responses.person, responses.total).max(initial=1)
+        around, self.log_prior = normal_grid(sd, longest, nodes)
+        self.nodes = mean + around
         self.correct, self.total = (
             sparse.csr_array(
                 (counts.astype(float), (responses.person, responses.item)),
@@ -65,18 +57,24 @@ class AbilityGrid:
             for counts in (responses.correct, responses.total)
         )
 
-    def log_joint(self, b: Tensor, a: Tensor, dispersion: float) -> Tensor:
+    def log_joint(self, b: np.ndarray, a: np.ndarray, dispersion: float) -> np.ndarray:
         """Return log p(answers, θ) for each person and node, shape (people, nodes)."""
-        logit, line = a[:, None] * (self.nodes - b[:, None]), torch.stack([a, a * b], dim=1)
-        slope, offset = SparseProduct.apply(self.correct, line / dispersion).split(1, dim=1)
-        wrong = SparseProduct.apply(self.total, logsigmoid(-logit) / dispersion)
-        return slope * self.nodes - offset + wrong + self.log_prior
+        logit = a[:, None] * (self.nodes - b[:, None])
+        wrong = -np.log1p(np.exp(-np.abs(logit))) - logit.clip(min=0)  # log σ(−logit)
+        line = self.correct @ np.c_[a, -a * b] / dispersion
+        joint = self.total @ (wrong / dispersion)
+        joint += line @ np.array([self.nodes, np.ones_like(self.nodes)])
+        joint += self.log_prior
+        return joint
 
-    def moments(self, log_joint: Tensor) -> tuple[Tensor, Tensor]:
-        """Return the posterior mean and variance of each person's ability, shape (people,)."""
-        weights = log_joint.softmax(dim=1)
-        mean = weights @ self.nodes
-        return mean, (weights * (self.nodes - mean[:, None]).square()).sum(dim=1)
+    def gradient(
+        self, weights: np.ndarray, b: np.ndarray, a: np.ndarray, dispersion: float
+    ) -> tuple[np.ndarray, np.ndarray]:
+        """Return the log-likelihood's slopes in b and in a, given the posterior ``weights``."""
+        expected = (self.total.T @ weights) * expit(a[:, None] * (self.nodes - b[:, None]))
+        surplus = self.correct.T @ np.ones(len(weights)) - expected.sum(axis=1)
+        weighted = self.correct.T @ (weights @ self.nodes) - expected @ self.nodes
+        return -a * surplus / dispersion, (weighted - b * surplus) / dispersion
 
 
 def estimate_abilities(
@@ -93,20 +91,6 @@ def estimate_abilities(
     if not (dispersion > 0 and sd >= 0):
         raise ValueError("dispersion must be above 0, and sd cannot be negative.")
     grid = AbilityGrid(responses, len(items.difficulty), mean, sd, nodes=111)
-    b, a = torch.from_numpy(np.array([items.difficulty, items.discrimination], float))
-    ability, variance = grid.moments(grid.log_joint(b, a, dispersion))
-    return ability.numpy(), variance.sqrt().numpy()
-
-
-class SparseProduct(torch.autograd.Function):
-    """A sparse matrix times a tensor. SciPy does it several times faster than torch."""
-
-    @staticmethod
-    def forward(ctx: torch.autograd.Function, matrix: sparse.csr_array, dense: Tensor) -> Tensor:
-        ctx.matrix = matrix  # type: ignore[attr-defined]
-        return torch.from_numpy(matrix @ dense.numpy(force=True)).to(dense)
-
-    @staticmethod
-    def backward(ctx: torch.autograd.Function, *gradients: Tensor) -> tuple[None, Tensor]:
-        product = ctx.matrix.T @ gradients[0].numpy(force=True)  # type: ignore[attr-defined]
-        return None, torch.from_numpy(product).to(gradients[0])
+    b, a = np.array([items.difficulty, items.discrimination], float)
+    ability, variance = moments(integrate(grid.log_joint(b, a, dispersion))[1], grid.nodes)
+    return ability, np.sqrt(variance)

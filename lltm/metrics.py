@@ -5,7 +5,6 @@ from typing import NamedTuple
 
 import numpy as np
 from scipy.special import expit, log_expit
-from scipy.stats import rankdata
 
 from lltm.data import Responses
 from lltm.likelihood import estimate_abilities
@@ -43,6 +42,8 @@ def pearson(x: np.ndarray, y: np.ndarray) -> float:
 
 def spearman(x: np.ndarray, y: np.ndarray) -> float:
     """Return Spearman's ρ, with tied values sharing their mean rank."""
+    from scipy.stats import rankdata  # scipy.stats takes half a second to load
+
     return pearson(rankdata(x), rankdata(y))
 
 

@@ -12,13 +12,11 @@ from dataclasses import dataclass, replace
 from typing import NamedTuple
 
 import numpy as np
-import torch
 from scipy import sparse
-from torch import Tensor
 
+from lltm.arrays import Parameters
 from lltm.curvature import Curvature
-from lltm.likelihood import SparseProduct
-from lltm.objective import Objective, Parameters, learnt_sd
+from lltm.objective import Objective, learnt_sd
 from lltm.sittings import Posterior, Sittings
 
 _UNLINKED_SHARE = 0.7  # no answer can show how unlinked groups differ, so their SD is assumed
@@ -42,10 +40,13 @@ class Sizes(NamedTuple):
     groups: int
     population: int = 2
 
+    def split(self, v: np.ndarray) -> list[np.ndarray]:
+        return np.split(v, np.cumsum(self[:-1]))
+
     def prior_sd(self, gaps: int, spreads: Spreads) -> Parameters:
         shared = np.repeat([1, spreads.passage, spreads.group, 1], self)
         residuals = np.tile([spreads.gap * spreads.dispersion**0.5, 0], (gaps, 1))
-        return Parameters(*map(torch.tensor, (shared, np.zeros(0), np.zeros(0), residuals)))
+        return Parameters(shared, np.zeros(0), np.zeros(0), residuals)
 
 
 @dataclass(frozen=True)
@@ -54,42 +55,51 @@ class Nested(Objective):
 
     sizes: Sizes
     sittings: Sittings
-    passage: Tensor  # of each gap
-    offset: Tensor  # each gap's difficulty under the prior's mean weights
+    passage: np.ndarray  # of each gap
+    offset: np.ndarray  # each gap's difficulty under the prior's mean weights
     passages: sparse.csr_array  # takes v to each passage's mean, beyond the offset
     people: sparse.csr_array  # takes v to each person's prior mean
-    earlier: Tensor  # each gap's estimate from other answers
-    precision: Tensor  # of that estimate; 0 if there is none
+    earlier: np.ndarray  # each gap's estimate from other answers
+    precision: np.ndarray  # of that estimate; 0 if there is none
     spreads: Spreads
     guesses: Spreads
     fixed: Collection[str]
     unlinked: bool
 
-    def mean(self, values: Tensor) -> Tensor:
+    def mean(self, values: np.ndarray) -> np.ndarray:
         """Return the mean of each passage's gaps."""
-        sizes = self.passage.bincount()
-        return values.new_zeros(len(sizes)).index_add(0, self.passage, values) / sizes
+        return np.bincount(self.passage, values) / np.bincount(self.passage)
 
-    def centred(self, values: Tensor) -> Tensor:
+    def centred(self, values: np.ndarray) -> np.ndarray:
         return values - self.mean(values)[self.passage]
 
-    def places(self, parameters: Parameters) -> tuple[Tensor, Tensor]:
+    def places(self, parameters: Parameters) -> tuple[np.ndarray, np.ndarray]:
         """Return each gap's difficulty, and each person's prior mean."""
         v, _, _, residuals = parameters
         within = self.features @ v[: self.features.shape[1]] + self.centred(residuals[:, 0])
-        difficulty = self.offset + SparseProduct.apply(self.passages, v)[self.passage] + within
-        return difficulty, SparseProduct.apply(self.people, v)
+        difficulty = self.offset + (self.passages @ v)[self.passage] + within
+        return difficulty, self.people @ v
 
     def posterior(self, parameters: Parameters) -> Posterior:
-        b, mean = (place.numpy() for place in self.places(parameters))
+        b, mean = self.places(parameters)
         return self.sittings.posterior(b, mean, self.spreads.person, self.spreads.dispersion)
 
-    def loss(self, point: Tensor) -> Tensor:
+    def evaluate(self, point: np.ndarray) -> tuple[float, np.ndarray]:
         b, mean = self.places(self.parameters(point))
-        joint = self.sittings.with_prior(b, mean, self.spreads.person, self.spreads.dispersion)
-        v, _, _, residuals = self.prior_sd.shaped(point)
-        penalty = v.square().sum() + self.centred(residuals[:, 0]).square().sum()
-        return (penalty + self.precision @ (b - self.earlier) ** 2) / 2 - joint.logsumexp(1).sum()
+        sittings, sd, dispersion = self.sittings, self.spreads.person, self.spreads.dispersion
+        log_likelihood, weights = sittings.with_prior(b, mean, sd, dispersion)
+        v, head, w, residuals = self.prior_sd.shaped(point)
+        penalised = Parameters(v, head, w, np.outer(self.centred(residuals[:, 0]), [1, 0])).flat()
+        penalty = penalised @ penalised + self.precision @ (b - self.earlier) ** 2
+
+        # The chain rule, back through `places`.
+        by_b = self.precision * (b - self.earlier)
+        by_b -= sittings.gradient(weights, b, np.ones(len(b)), dispersion)[0]
+        by_mean = (mean - weights @ sittings.nodes) / sd**2
+        by_v = self.passages.T @ np.bincount(self.passage, by_b) + self.people.T @ by_mean
+        by_v[: self.features.shape[1]] += by_b @ self.features
+        slopes = Parameters(by_v, head, w, np.outer(self.centred(by_b), [1, 0]))
+        return penalty / 2 - log_likelihood, penalised + slopes.flat() * self.prior_sd.flat()
 
     def ties(self, posterior: Posterior) -> tuple[np.ndarray, sparse.csr_array]:
         """Return the information on each ability, and that which it shares with v."""
@@ -98,10 +108,10 @@ class Nested(Objective):
         sat = sparse.csr_array((weights, (self.sittings.person, self.sittings.passage)), shape)
         return sat.sum(axis=1) + prior, sat @ self.passages + prior * self.people
 
-    def information(self, parameters: Parameters) -> tuple[Tensor, Tensor]:
+    def information(self, parameters: Parameters) -> tuple[np.ndarray, np.ndarray]:
         posterior, dispersion = self.posterior(parameters), self.spreads.dispersion
-        by_gap = torch.zeros(len(self.passage), 2, 2, dtype=torch.float64)
-        by_gap[:, 0, 0] = torch.tensor(posterior.information) / dispersion + self.precision
+        by_gap = np.zeros((len(self.passage), 2, 2))
+        by_gap[:, 0, 0] = posterior.information / dispersion + self.precision
         by_passage = np.bincount(self.passage, self.precision)
         np.add.at(by_passage, self.sittings.passage, posterior.sitting_information / dispersion)
         own, ties = self.ties(posterior)
@@ -110,17 +120,17 @@ class Nested(Objective):
             + self.people.T @ self.people / self.spreads.person**2
             - ties.T @ (ties / own[:, None])  # the abilities, integrated out
         )
-        return by_gap, torch.tensor(shared.toarray())
+        return by_gap, shared.toarray()
 
-    def retuned(self, point: Tensor, curvature: Curvature) -> tuple["Nested", float]:
+    def retuned(self, point: np.ndarray, curvature: Curvature) -> tuple["Nested", float]:
         """Learn the spreads. Also return the change in those that `prior_sd` does not show."""
         parameters, known, old = self.parameters(point), curvature.known(), self.spreads
         posterior, (_, mean) = self.posterior(parameters), self.places(parameters)
-        _, passages, groups, (_, weight) = parameters.difficulty.split(self.sizes)
-        _, known_passages, known_groups, _ = map(torch.sum, known.difficulty.split(self.sizes))
+        _, passages, groups, (_, weight) = self.sizes.split(parameters.difficulty)
+        _, known_passages, known_groups, _ = map(np.sum, self.sizes.split(known.difficulty))
         known_gaps = known.residuals[:, 0].sum() - self.mean(known.residuals[:, 0]).sum()
         known_people = (1 - posterior.variance / old.person**2).sum() - known_groups
-        people, guess = torch.tensor(posterior.ability) - mean, self.guesses
+        people, guess = posterior.ability - mean, self.guesses
         new = Spreads(
             gap=learnt_sd(self.centred(parameters.residuals[:, 0]), known_gaps, guess.gap, 2),
             passage=learnt_sd(passages, known_passages, guess.passage, 2),

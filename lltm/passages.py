@@ -10,10 +10,12 @@ from dataclasses import dataclass, replace
 import torch
 from torch import Tensor
 
+from lltm.arrays import Parameters
 from lltm.curvature import Curvature
-from lltm.data import LEVEL_COUNT, Responses, device, placed
-from lltm.likelihood import AbilityGrid, binomial, cutpoints, level_log_probabilities
-from lltm.objective import Objective, Parameters, learnt_sd
+from lltm.data import LEVEL_COUNT, Responses
+from lltm.likelihood import AbilityGrid, integrate, moments
+from lltm.objective import Objective, learnt_sd
+from lltm.tensors import Marginal, binomial, cutpoints, level_log_probabilities, placed
 
 _ROWS_AT_A_TIME = 2**17  # so that the work stays in the processor's cache
 
@@ -25,14 +27,14 @@ class Answers:
         self.person, self.item = placed(responses.person, int), placed(responses.item, int)
         self.correct, self.total = placed(responses.correct), placed(responses.total)
         self.ability: Tensor | AbilityGrid = (
-            AbilityGrid(responses, items, 0.0, ability_sd, device=device())
+            AbilityGrid(responses, items, 0.0, ability_sd)
             if responses.ability is None
             else placed(responses.ability[responses.person])
         )
 
     def log_likelihood(self, b: Tensor, a: Tensor, dispersion: float) -> Tensor:
         if isinstance(self.ability, AbilityGrid):
-            return self.ability.log_joint(b, a, dispersion).logsumexp(dim=1).sum()
+            return Marginal.apply(self.ability, b, a, dispersion)
         columns = self.item, self.ability, self.correct, self.total
         blocks = zip(*(column.split(_ROWS_AT_A_TIME) for column in columns), strict=True)
         parts = [
@@ -46,7 +48,8 @@ class Answers:
         ratio of the scores' squared errors to what independent gaps would give."""
         slope = a.index_select(0, self.item)
         if isinstance(self.ability, AbilityGrid):
-            mean, variance = self.ability.moments(self.ability.log_joint(b, a, dispersion))
+            joint = self.ability.log_joint(b.numpy(force=True), a.numpy(force=True), dispersion)
+            mean, variance = map(placed, moments(integrate(joint)[1], self.ability.nodes))
             ability, blur = mean[self.person], variance[self.person] * slope**2
         else:
             ability, blur = self.ability, b.new_zeros(())
@@ -89,6 +92,10 @@ class Joint(Objective):
         v, _, w, residuals = parameters
         log_discrimination = self.features[:, : len(w)] @ w + residuals[:, 1]
         return self.features @ v + residuals[:, 0], log_discrimination.exp()
+
+    def evaluate(self, point: Tensor) -> tuple[float, Tensor]:
+        loss = self.loss(point := point.detach().requires_grad_())
+        return loss.item(), torch.autograd.grad(loss, point)[0]
 
     def loss(self, point: Tensor) -> Tensor:
         parameters = self.parameters(point)

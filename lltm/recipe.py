@@ -8,11 +8,12 @@ import numpy as np
 import torch
 from torch import Tensor
 
-from lltm import likelihood
-from lltm.data import LEVEL_COUNT, Labels, Responses, checked, placed
+from lltm import tensors
+from lltm.data import LEVEL_COUNT, Labels, Responses, checked
 from lltm.results import Fit, Items
+from lltm.tensors import placed
 
-_LIKELIHOODS = {"binomial": likelihood.binomial, "continuous": likelihood.continuous_bernoulli}
+_LIKELIHOODS = {"binomial": tensors.binomial, "continuous": tensors.continuous_bernoulli}
 
 
 @dataclass(frozen=True)
@@ -85,7 +86,7 @@ def fit_paper_recipe(
             loss = loss - recipe.ratio * answers / outcomes
         if len(text):
             logit = label_phi[text] @ weights[0]
-            levels = likelihood.level_log_probabilities(logit, likelihood.cutpoints(head))
+            levels = tensors.level_log_probabilities(logit, tensors.cutpoints(head))
             loss = loss - (shares[text] * levels).sum() / len(text)
         optimiser.zero_grad()
         loss.backward()
@@ -97,7 +98,7 @@ def fit_paper_recipe(
         discrimination_weights=np.r_[0, w] if responses else np.r_[1, np.zeros(width)],
         weight_covariance=np.full((1 + width, 1 + width), np.nan),
         residual_sd=0.0,
-        cutpoints=likelihood.cutpoints(head).numpy(force=True) * (1 if labels else np.nan),
+        cutpoints=tensors.cutpoints(head).numpy(force=True) * (1 if labels else np.nan),
         level_slope=1.0,
         dispersion=1.0,
         converged=False,

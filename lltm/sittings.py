@@ -3,14 +3,12 @@
 from typing import NamedTuple
 
 import numpy as np
-import torch
 from scipy import sparse
 from scipy.sparse.linalg import aslinearoperator as operator
 from scipy.special import expit
-from torch import Tensor
 
 from lltm.data import Responses
-from lltm.likelihood import AbilityGrid
+from lltm.likelihood import AbilityGrid, integrate, moments
 
 
 class Posterior(NamedTuple):
@@ -37,7 +35,7 @@ class Sittings(AbilityGrid):
 
     def __init__(self, responses: Responses, passage: np.ndarray) -> None:
         super().__init__(responses, len(passage), mean=0, sd=2, nodes=111)
-        self.log_prior, self.rows = torch.zeros(()), responses  # each person's prior is added later
+        self.log_prior, self.rows = np.zeros(()), responses  # each person's prior is added later
         members = indicators(passage).T
         pairs = responses.person * members.shape[0] + passage[responses.item]
         pairs, self.sitting = np.unique(pairs, return_inverse=True)
@@ -46,16 +44,18 @@ class Sittings(AbilityGrid):
         taken = (self.total @ members.T).sign()
         self.total = operator(taken) @ operator(members) - operator(taken @ members - self.total)
 
-    def with_prior(self, b: Tensor, mean: Tensor, sd: float, dispersion: float) -> Tensor:
-        """Return `log_joint`, up to a constant, for abilities that are normal around ``mean``."""
-        prior = ((self.nodes - mean.reshape(-1, 1)) / sd).square() / 2
-        return self.log_joint(b, torch.ones_like(b), dispersion) - prior
+    def with_prior(
+        self, b: np.ndarray, mean: np.ndarray, sd: float, dispersion: float
+    ) -> tuple[float, np.ndarray]:
+        """`integrate`, up to a constant, over abilities that are normal around ``mean``."""
+        prior = ((self.nodes - mean.reshape(-1, 1)) / sd) ** 2 / 2
+        return integrate(self.log_joint(b, np.ones(len(b)), dispersion) - prior)
 
     def posterior(self, b: np.ndarray, mean: np.ndarray, sd: float, dispersion: float) -> Posterior:
         """Compare the answers with gaps of difficulty ``b``."""
-        joint = self.with_prior(torch.tensor(b), torch.tensor(mean), sd, dispersion)
-        weights, ability, variance = (x.numpy() for x in (joint.softmax(1), *self.moments(joint)))
-        curves, takers = expit(self.nodes.numpy() - b[:, None]), self.total.T @ weights
+        _, weights = self.with_prior(b, mean, sd, dispersion)
+        ability, variance = moments(weights, self.nodes)
+        curves, takers = expit(self.nodes - b[:, None]), self.total.T @ weights
         by_gap = self.correct.sum(axis=0) - (takers * curves).sum(axis=1)
         rows = self.rows
         chance = expit(ability[rows.person] - b[rows.item])

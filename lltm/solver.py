@@ -4,17 +4,25 @@ import warnings
 from collections import deque
 from collections.abc import Callable
 from dataclasses import replace
-from typing import TypeVar
+from typing import Any, Protocol, TypeVar
 
-import torch
-from torch import Tensor
+import numpy as np
 
+from lltm.arrays import Array, library
 from lltm.curvature import Curvature
 from lltm.objective import Objective
 
 _REBUILD_EVERY = 12  # steps between one information matrix and the next
 _ROUNDS = 60
 Model = TypeVar("Model", bound=Objective)
+
+
+class Minimisable(Protocol):
+    """All that `minimise` needs. A curvature's ``solve`` divides a gradient by the information."""
+
+    def evaluate(self, point: Array) -> tuple[float, Array]: ...
+
+    def curvature(self, point: Array) -> Any: ...
 
 
 class ConvergenceWarning(UserWarning):
@@ -29,46 +37,48 @@ def warn_unless(converged: bool, remedy: str) -> None:
 
 def tune(
     objective: Model,
-    point: Tensor,
-    retuned: Callable[[Model, Tensor, Curvature], tuple[Model, float]],
+    point: Array,
+    retuned: Callable[[Model, Array, Curvature], tuple[Model, float]],
     settled: float,
     steps: int,
-) -> tuple[Model, Tensor, bool]:
+) -> tuple[Model, Array, bool]:
     """Fit and learn the priors by turns, until none changes by the share ``settled``."""
-    growth, tolerance = torch.ones_like(point), 250 * settled**2
+    xp = library(point)
+    growth, tolerance = xp.ones_like(point), 250 * settled**2
     point, _, _ = minimise(objective, point, tolerance, steps)  # tune only from near a fit
     for _ in range(_ROUNDS):
         point, curvature, _ = minimise(objective, point, tolerance, steps)
         before, last = objective.prior_sd, growth
         objective, other_change = retuned(objective, point, curvature)
-        growth = (objective.prior_sd.flat() / before.flat()).nan_to_num(1.0)
-        # An SD that the data hardly fix creeps, in steps that barely shrink. So take two at once.
-        extra = growth.where((growth.log() / last.log() - 0.9).abs() < 0.2, 1.0)
+        with np.errstate(divide="ignore", invalid="ignore"):
+            growth = xp.nan_to_num(objective.prior_sd.flat() / before.flat(), nan=1.0)
+            # An SD that the data hardly fix creeps, in steps that barely shrink: take two at once.
+            extra = xp.where(abs(xp.log(growth) / xp.log(last) - 0.9) < 0.2, growth, 1.0)
         objective = replace(objective, prior_sd=before.shaped(objective.prior_sd.flat() * extra))
         point = point / growth / extra
-        if max(float((growth - 1).abs().max()), other_change) < settled:
+        if max(float(abs(growth - 1).max()), other_change) < settled:
             return objective, point, True
     return objective, point, False
 
 
 def minimise(
-    objective: Objective, point: Tensor, tolerance: float, steps: int
-) -> tuple[Tensor, Curvature, bool]:
+    objective: Minimisable, point: Array, tolerance: float, steps: int
+) -> tuple[Array, Any, bool]:
     """Return the minimum, the curvature last used, and whether it converged.
 
     It has converged when a full step promises to gain less log-posterior than ``tolerance``.
     """
-    history: deque[tuple[Tensor, Tensor]] = deque(maxlen=20)
-    loss, gradient = _evaluate(objective, point)
-    curvature = Curvature(objective, point)
+    history: deque[tuple[Array, Array]] = deque(maxlen=20)
+    loss, gradient = objective.evaluate(point)
+    curvature = objective.curvature(point)
     for count in range(1, steps + 1):
         direction = _direction(gradient, history, curvature.solve)
         promised = -float(gradient @ direction)
         if promised < tolerance + 1e-13 * abs(loss):  # below that lies rounding error
             return point, curvature, True
         for size in (0.5**halvings for halvings in range(40)):
-            new_loss, new_gradient = _evaluate(objective, point + size * direction)
-            if new_loss <= loss - 1e-4 * size * promised and new_gradient.isfinite().all():
+            new_loss, new_gradient = objective.evaluate(point + size * direction)
+            if new_loss <= loss - 1e-4 * size * promised and abs(new_gradient).max() < np.inf:
                 break
         else:
             break
@@ -77,19 +87,13 @@ def minimise(
             history.append((move, change))
         point, loss, gradient = point + move, new_loss, new_gradient
         if count % _REBUILD_EVERY == 0 or size < 0.25:
-            curvature = Curvature(objective, point)
+            curvature = objective.curvature(point)
     return point, curvature, False
 
 
-def _evaluate(objective: Objective, point: Tensor) -> tuple[float, Tensor]:
-    point = point.detach().requires_grad_()
-    loss = objective.loss(point)
-    return loss.item(), torch.autograd.grad(loss, point)[0]
-
-
 def _direction(
-    gradient: Tensor, history: deque[tuple[Tensor, Tensor]], solve: Callable[[Tensor], Tensor]
-) -> Tensor:
+    gradient: Array, history: deque[tuple[Array, Array]], solve: Callable[[Array], Array]
+) -> Array:
     """The two loops of L-BFGS, with the Fisher information as the first guess."""
     direction, shares = -gradient, []
     for move, change in reversed(history):

@@ -7,9 +7,9 @@ from numpy.testing import assert_allclose
 
 import lltm
 from lltm import curvature
-from lltm.likelihood import cutpoints, level_log_probabilities
-from lltm.objective import Parameters
+from lltm.arrays import Parameters
 from lltm.passages import Answers, Joint
+from lltm.tensors import cutpoints, level_log_probabilities
 
 
 @pytest.mark.parametrize("discrimination_columns", [1, 8])
@@ -38,7 +38,7 @@ def test_steps_and_variances_are_those_of_the_hessian(
     slopes = torch.autograd.functional.jacobian(
         lambda at: objective.items(objective.parameters(at))[0], point
     )
-    ours = curvature.Curvature(objective, point)
+    ours = objective.curvature(point)
     assert_allclose(ours.solve(point), inverse @ point, atol=tolerance)
     assert_allclose(1 - ours.known().flat(), inverse.diagonal(), atol=tolerance)
     assert_allclose(

@@ -10,7 +10,7 @@ from torch.overrides import TorchFunctionMode
 from torch.utils._pytree import tree_leaves
 
 import lltm
-from lltm.data import device, placed
+from lltm.tensors import device, placed
 
 
 class OnGpu(torch.Tensor):

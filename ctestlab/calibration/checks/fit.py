@@ -69,7 +69,7 @@ def gap_fit(residuals: Residuals) -> pd.DataFrame:
     right = solved @ residuals.posterior.weights
     score, given = np.bincount(design.gap, design.correct), np.bincount(design.gap)
     varies = (score > 0) & (score < given)
-    logit = design.sittings.nodes.numpy() - residuals.difficulty[:, None]
+    logit = design.sittings.nodes - residuals.difficulty[:, None]
     for _ in range(8):
         chance = expit(logit)
         expected = takers * chance
