@@ -1,7 +1,7 @@
 import pytest
 
 from ctestlab.datasets import load_labelled
-from ctestlab.datasets.public import lee2024, onestop
+from ctestlab.datasets.public import lee2024, onestop, tam_ctest
 from ctestlab.datasets.public.lee2019 import load_lee2019, read_tsv
 from ctestlab.datasets.registry import datasets
 from ctestlab.datasets.texts import cut_to_length
@@ -18,6 +18,13 @@ def test_our_scoring_gives_the_3200_marks_of_2024(public_data):
     study = lee2024.load_lee2024()
     assert study.answers["correct"].tolist() == [mark == "1" for mark in theirs]
     assert (len(theirs), study.passage_info["source_id"].nunique()) == (3200, 4)
+
+
+def test_tams_marks_add_up_to_its_totals(public_data):
+    study, theirs = tam_ctest.load_tam_ctest(), tam_ctest.read_frames()["data2"]
+    ours = study.scores().pivot(index="person_id", columns="passage_id", values="correct")
+    assert ours.fillna(-1).values.tolist() == theirs[list("ABCDE")].fillna(-1).values.tolist()
+    assert study.people["group"].value_counts().to_dict() == {"male": 484, "female": 449}
 
 
 @pytest.mark.parametrize("name", datasets())
