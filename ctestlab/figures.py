@@ -10,7 +10,9 @@ from typing import Any
 import numpy as np
 import pandas as pd
 import seaborn as sns
+from matplotlib import rc_context
 from matplotlib.axes import Axes
+from matplotlib.collections import PathCollection
 from matplotlib.figure import Figure
 
 from ctestlab.formatting import format_value
@@ -18,8 +20,9 @@ from ctestlab.formatting import format_value
 PALETTE = sns.color_palette("colorblind")
 ESTIMATE = ["value", "low", "high"]
 
-_WIDTH_INCHES = 7.2
-_MOST_PANELS_A_ROW = 4
+_WIDTH_INCHES = 5.4  # so narrow that its letters stay legible on a phone
+_MOST_PANELS_A_ROW = 2
+_MOST_VECTOR_DOTS = 1500
 _MARKERS = "osD^vP"  # so that colour is never the only sign
 
 
@@ -27,7 +30,7 @@ def new_figure(
     rows: int = 1, columns: int = 1, height: float = 3.4, **options: Any
 ) -> tuple[Figure, Any]:
     """Return a page-wide figure, ``height`` inches tall, and its axes."""
-    sns.set_theme(context="notebook", style="ticks", palette=PALETTE, font_scale=0.9)
+    sns.set_theme(context="notebook", style="ticks", palette=PALETTE, font_scale=0.85)
     figure = Figure(figsize=(_WIDTH_INCHES, height), layout="constrained")
     axes = figure.subplots(rows, columns, **options)
     sns.despine(fig=figure)
@@ -35,10 +38,13 @@ def new_figure(
 
 
 def data_uri(figure: Figure) -> str:
-    """Return the figure as a PNG inside an address, for the ``src`` of an ``img``."""
+    """Return the figure as an SVG inside an address, for the ``src`` of an ``img``."""
+    for dots in figure.findobj(PathCollection):
+        dots.set_rasterized(len(np.asarray(dots.get_offsets())) > _MOST_VECTOR_DOTS)
     picture = io.BytesIO()
-    figure.savefig(picture, format="png", dpi=120, metadata={"Software": None})
-    return "data:image/png;base64," + base64.b64encode(picture.getvalue()).decode()
+    with rc_context({"svg.hashsalt": "ctestlab"}):  # the same figure gives the same bytes
+        figure.savefig(picture, format="svg", dpi=200, metadata={"Date": None, "Creator": None})
+    return "data:image/svg+xml;base64," + base64.b64encode(picture.getvalue()).decode()
 
 
 def estimates_frame(estimates: Mapping[Any, Any], *names: str) -> pd.DataFrame:
@@ -74,10 +80,12 @@ def plot_estimates(
     panels = list(estimates.groupby(panel, sort=False)) if panel else [("", estimates)]
     rows = math.ceil(len(panels) / _MOST_PANELS_A_ROW)
     columns = math.ceil(len(panels) / rows)
-    names = [textwrap.fill(format_value(label), 40) for label in labels]
+    names = [textwrap.fill(format_value(label), 26) for label in labels]
     lines = max(name.count("\n") + 1 for name in names)
     inches_a_label = max(0.1 + 0.15 * lines, 0.1 + 0.11 * len(kinds))
-    height = rows * (0.9 + inches_a_label * len(labels)) + (0.3 if hue else 0)
+    across = max(1, min(len(kinds), 66 // (8 + max(len(str(kind)) for kind in kinds))))
+    height = rows * (0.8 + inches_a_label * len(labels))
+    height += 0.1 + 0.2 * math.ceil(len(kinds) / across) if hue else 0
     figure, grid = new_figure(rows, columns, height, sharex=sharex, sharey=True, squeeze=False)
     offsets = (np.arange(len(kinds)) - (len(kinds) - 1) / 2) * 0.7 / len(kinds)
     for axes, (title, part) in zip(grid.flat, panels, strict=False):
@@ -86,9 +94,11 @@ def plot_estimates(
             _draw_dots(axes, own, labels.get_indexer(own[y]) + offsets[number], number, str(kind))
         if reference is not None:
             axes.axvline(reference, color="grey", linestyle=":", linewidth=1)
-        axes.set_title(textwrap.fill(str(title), 64 // columns), size="medium", parse_math=False)
-        axes.set(xlabel=xlabel if columns == 1 else "", ylim=(len(labels) - 0.5, -0.5))
-        axes.locator_params(axis="x", nbins=max(3, 8 // columns))
+        axes.set_title(textwrap.fill(str(title), 42 // columns), size="medium", parse_math=False)
+        axes.set(
+            xlabel=textwrap.fill(xlabel, 44) if columns == 1 else "", ylim=(len(labels) - 0.5, -0.5)
+        )
+        axes.locator_params(axis="x", nbins=6 // columns)
         axes.margins(x=0.1)
         for place in range(0, len(labels), 2):
             axes.axhspan(place - 0.5, place + 0.5, color="0.95", linewidth=0, zorder=0)
@@ -103,7 +113,7 @@ def plot_estimates(
         figure.supxlabel(xlabel, size="medium")
     if hue:
         handles = grid[0, 0].get_legend_handles_labels()
-        figure.legend(*handles, loc="outside upper right", ncols=min(3, len(kinds)), frameon=False)
+        figure.legend(*handles, loc="outside upper right", ncols=across, frameon=False)
     return figure
 
 

@@ -6,7 +6,7 @@ import click
 import nbformat
 
 from ctestlab.book.chapters import as_executed
-from ctestlab.book.outputs import drop_markdown
+from ctestlab.book.pages import as_file
 from ctestlab.book.results import write_results
 from ctestlab.book.sources import ROOT, chapter_names, read_chapter
 from ctestlab.errors import InputError
@@ -44,12 +44,8 @@ def notebooks(chapters: tuple[str, ...], jobs: int | None) -> None:
     """Refresh the outputs that the notebooks are stored with, on the sample."""
     stored = {name: read_chapter(name) for name in chapters or chapter_names()}
     for name, notebook in as_executed(stored, {name: {} for name in stored}, jobs):
-        del notebook.metadata["ctestlab"]["run"]
-        if not notebook.metadata["ctestlab"]:
-            del notebook.metadata["ctestlab"]
-        drop_markdown(notebook)
         with replacing(ROOT / "notebooks" / f"{name}.ipynb") as scratch:
-            nbformat.write(notebook, scratch)
+            nbformat.write(as_file(notebook, warnings=True), scratch)
 
 
 @upkeep.command()

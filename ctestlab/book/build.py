@@ -12,11 +12,11 @@ from nbformat import NotebookNode
 
 from ctestlab.book.chapters import execute_chapters
 from ctestlab.book.execution import MissingDataError
-from ctestlab.book.inputs import MARKER, checksums, digest
 from ctestlab.book.parameters import share_out
 from ctestlab.book.record import build_record
 from ctestlab.book.site import render_site
 from ctestlab.book.sources import ROOT, chapter_names, read_chapter
+from ctestlab.chapter.checksums import MARKER, checksums, digest
 from ctestlab.datasets.download import DataUnavailableError
 from ctestlab.datasets.sources import PUBLIC, SAMPLE, Own, Source, find_source
 from ctestlab.errors import InputError
@@ -71,6 +71,10 @@ def build_book(
         )
         source, remark = SAMPLE, " The public data was neither on disk nor to be downloaded intact."
         notebooks = execute_on(source)
+    if source.path and str(values.get("show_solutions")).lower() == "true":
+        remark = " It gives away the test's solutions and may name people: do not publish it."
+    elif source.path:
+        remark = " It leaves out the test's texts and solutions, and people's names."
     print("Rendering the pages", file=sys.stderr)
     data, record = source.description + remark, build_record(notebooks, source)
     with tempfile.TemporaryDirectory() as scratch:

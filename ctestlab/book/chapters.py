@@ -18,6 +18,7 @@ from ctestlab.book import inputs
 from ctestlab.book.execution import ChapterError, MissingDataError, execute
 from ctestlab.book.parameters import read_parameters, share_out
 from ctestlab.book.sources import ROOT, code_cells, read_chapter
+from ctestlab.chapter.checksums import digest
 from ctestlab.datasets.sources import find_source
 from ctestlab.tables import replacing
 from features.cache import cache_dir
@@ -97,6 +98,7 @@ def _fill(
     def run_now() -> dict[str, Any]:
         return execute(name, notebook, given, threads) | {"models": inputs.models(values)}
 
+    cache = cache and not values.get("save_to")  # only a real run writes the files
     run, unchanged = _remembered(name, notebook, values, run_now) if cache else (run_now(), False)
     for count, (cell, outputs) in enumerate(zip(code_cells(notebook), run["outputs"], strict=True)):
         cell.outputs, cell.execution_count = nbformat.from_dict(outputs), count + 1
@@ -113,7 +115,7 @@ def _remembered(
 ) -> tuple[dict[str, Any], bool]:
     """Return the cached run if it still holds, or else a new one, and whether it held."""
     fingerprint, modules = inputs.fingerprint(notebook, values), inputs.module_checksums()
-    path = cache_dir() / "chapters" / f"{name}-{inputs.digest(values)[:16]}.json"
+    path = cache_dir() / "chapters" / f"{name}-{digest(values)[:16]}.json"
     run = _read_run(path)
     unchanged = (
         run.get("fingerprint") == fingerprint
@@ -132,9 +134,10 @@ def _remembered(
 
 
 def _absolute(name: str, value: object) -> object:
-    """Kernels run in another folder, so a path to a study or a model must be absolute."""
+    """Kernels run in another folder, so a path to a study, a model or files must be absolute."""
     is_study = name == "study" and find_source(str(value)).path
-    return str(Path(str(value)).resolve()) if is_study or inputs.is_model_folder(value) else value
+    is_path = is_study or name == "save_to" or inputs.is_model_folder(value)
+    return str(Path(str(value)).resolve()) if is_path else value
 
 
 def _keep_latest(used: Path, name: str) -> None:

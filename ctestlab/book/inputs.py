@@ -1,6 +1,5 @@
 """Checksums of all that a chapter's outputs depend on: code, libraries, data and models."""
 
-import hashlib
 import importlib.metadata
 import os
 import platform
@@ -11,11 +10,7 @@ from huggingface_hub.constants import HF_HUB_CACHE
 from nbformat import NotebookNode
 
 from ctestlab.book.sources import PACKAGES, code_cells
-from ctestlab.study import ReadOptions
-from ctestlab.study.files.locate import locate_study
-from ctestlab.study.findings import Findings
-
-MARKER = ".ctestlab-book"  # lies in every folder that a build has written
+from ctestlab.chapter.checksums import checksums, digest, files_in, sha256, study_checksums
 
 _SITE = Path(__file__).parents[2]
 _SETTINGS = ("CTESTLAB_DEVICE", "CTESTLAB_MODELS", "CTESTLAB_SPACY_MODEL")
@@ -26,7 +21,7 @@ def fingerprint(notebook: NotebookNode, values: Mapping[str, object]) -> str:
 
     Our own modules are left to `module_checksums`. They hold the pins of public data and models.
     """
-    files = {file.relative_to(_SITE).as_posix(): _sha256(file) for file in _package_data()}
+    files = {file.relative_to(_SITE).as_posix(): sha256(file) for file in _package_data()}
     data = {name: checksums(Path(str(path))) for name, path in values.items() if _is_path(path)}
     if "study" in data:
         data["study"] |= study_checksums(Path(str(values["study"])))
@@ -41,7 +36,7 @@ def module_checksums() -> dict[str, str]:
     """Return the SHA-256 of each of our modules, by the name that it is imported under."""
     files = (file for package in PACKAGES for file in (_SITE / package).rglob("*.py"))
     names = {file: ".".join(file.relative_to(_SITE).with_suffix("").parts) for file in files}
-    return {name.removesuffix(".__init__"): _sha256(file) for file, name in names.items()}
+    return {name.removesuffix(".__init__"): sha256(file) for file, name in names.items()}
 
 
 def models(values: Mapping[str, object]) -> dict[str, str]:
@@ -74,43 +69,13 @@ def versions() -> dict[str, str]:
     return {"Python": platform.python_version()} | {n: found[n] for n in sorted(found, key=str)}
 
 
-def checksums(path: Path) -> dict[str, str]:
-    """Return the SHA-256 of a file, or of those in a folder but for hidden ones and books."""
-    return {file.relative_to(path.parent).as_posix(): _sha256(file) for file in _files(path)}
-
-
-def study_checksums(study: Path) -> dict[str, str]:
-    """Return the SHA-256 of each file that the study is read from, which may lie beside it."""
-    sources = locate_study(study, ReadOptions(), Findings()).values()
-    return {name: sha for source in sources for name, sha in checksums(source.path).items()}
-
-
-def digest(*values: object) -> str:
-    """Return one SHA-256 for plain values."""
-    return hashlib.sha256(repr(values).encode()).hexdigest()
-
-
 def _package_data() -> Iterator[Path]:
     """Yield the weights, word lists, pins and sample: any chapter may read them."""
     for package in PACKAGES:
-        for file in _files(_SITE / package):
+        for file in files_in(_SITE / package):
             if file.suffix not in (".py", ".pyc") and Path(__file__).parent not in file.parents:
                 yield file
 
 
-def _files(path: Path) -> Iterator[Path]:
-    if path.is_file():
-        yield path
-    elif path.is_dir() and not (path / MARKER).exists():
-        for child in sorted(path.iterdir()):
-            if not child.name.startswith((".", "__pycache__")):
-                yield from _files(child)
-
-
 def _is_path(value: object) -> bool:
     return isinstance(value, str) and Path(value).is_absolute() and Path(value).exists()
-
-
-def _sha256(file: Path) -> str:
-    with file.open("rb") as content:
-        return hashlib.file_digest(content, "sha256").hexdigest()

@@ -11,8 +11,8 @@ from nbformat import NotebookNode
 import ctestlab
 from ctestlab.book import inputs
 from ctestlab.book.sources import PACKAGES
+from ctestlab.chapter.checksums import checksums, data_checksums, digest
 from ctestlab.datasets.registry import datasets
-from ctestlab.datasets.sample_study import SAMPLE_FOLDER
 from ctestlab.datasets.sources import Source
 from ctestlab.markdown import escape, markdown_table
 
@@ -22,12 +22,13 @@ def build_record(notebooks: Mapping[str, NotebookNode], source: Source) -> str:
     runs = {name: notebook.metadata["ctestlab"]["run"] for name, notebook in notebooks.items()}
     parameters = [(name, describe_run(run["parameters"])) for name, run in runs.items()]
     models = {name: commit for run in runs.values() for name, commit in run["models"].items()}
-    code = [inputs.checksums(Path(ctestlab.__file__).parents[1] / name) for name in PACKAGES]
+    code = [checksums(Path(ctestlab.__file__).parents[1] / name) for name in PACKAGES]
     software = (
         f"ctestlab {importlib.metadata.version('ctestlab')} (checksum of its files: "
-        f"{inputs.digest(code)[:16]}) on {platform.system()}, {platform.machine()}."
+        f"{digest(code)[:16]}) on {platform.system()}, {platform.machine()}."
     )
-    files = _data(source, {name for run in runs.values() for name in run["datasets"]})
+    read = {name for run in runs.values() for name in run["datasets"]}
+    files = [file for own in data_checksums(source.name, read).values() for file in own.items()]
     sections = [
         "## Parameters and seeds",
         _table(parameters, "chapter", "parameters"),
@@ -36,7 +37,7 @@ def build_record(notebooks: Mapping[str, NotebookNode], source: Source) -> str:
         _table(sorted((models | _pinned_models()).items()), "model", "revision"),
         "## Data",
         escape(source.description),
-        _folded("Each file's SHA-256", _table(files.items(), "file", "SHA-256")),
+        _folded("Each file's SHA-256", _table(files, "file", "SHA-256")),
         "## Software",
         software,
         _folded("Each package's version", _table(inputs.versions().items(), "name", "version")),
@@ -67,17 +68,6 @@ def without_paths(parameters: Mapping[str, object]) -> dict[str, object]:
     """Cut each path down to its last part, since the rest tells only of the builder's machine."""
     paths = {name: Path(str(value)) for name, value in parameters.items()}
     return {**parameters, **{name: path.name for name, path in paths.items() if path.is_absolute()}}
-
-
-def _data(source: Source, read: set[str]) -> dict[str, str]:
-    """Return the checksums of a user's study, the public data that was read, and the sample."""
-    own = inputs.study_checksums(source.path) if source.path else {}
-    public = {
-        f"{name}/{file}": sha256
-        for name in sorted(read)
-        for file, sha256 in datasets()[name].files.items()
-    }
-    return own | public | inputs.checksums(SAMPLE_FOLDER)
 
 
 def _pinned_models() -> dict[str, str]:

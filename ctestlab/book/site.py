@@ -14,12 +14,11 @@ import nbformat
 from myst_parser.mdit_to_docutils.base import default_slugify
 from nbformat import NotebookNode
 
-from ctestlab.book.pages import as_download, as_page
+from ctestlab.book.pages import as_file, as_page
 from ctestlab.book.parameters import book_parameters
-from ctestlab.book.prose import question, title
 from ctestlab.book.record import credits_table
 from ctestlab.book.results import read_sections
-from ctestlab.book.sources import chapter_parts
+from ctestlab.book.sources import chapter_parts, question, title
 from ctestlab.errors import InputError
 from ctestlab.markdown import markdown_table
 
@@ -58,7 +57,7 @@ def render_site(
     _fill_in(source / "docs" / "book.md", markdown_table(book_parameters(root)))
     _run_jupyter_book(source, site, strict)
     for name, notebook in notebooks.items():
-        nbformat.write(as_download(notebook), site / "notebooks" / f"{name}.ipynb")
+        nbformat.write(as_file(notebook), site / "notebooks" / f"{name}.ipynb")
     (site / "index.html").write_text(_ENTRANCE.format(data=html.escape(data)), encoding="utf-8")
     return site
 

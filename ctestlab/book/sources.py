@@ -42,6 +42,16 @@ def read_chapter(name: str, root: Path = ROOT) -> NotebookNode:
     return nbformat.read(path, as_version=4)
 
 
+def title(notebook: NotebookNode) -> str:
+    """Return the chapter's first heading."""
+    return notebook.cells[0].source.partition("# ")[2].partition("\n")[0].strip()
+
+
+def question(notebook: NotebookNode) -> str:
+    """Return the question that a chapter opens with: its first words in bold."""
+    return notebook.cells[0].source.partition("**")[2].partition("**")[0].replace("\n", " ")
+
+
 def code_cells(notebook: NotebookNode) -> list[NotebookNode]:
     """Return the cells that run."""
     return [cell for cell in notebook.cells if cell.cell_type == "code"]

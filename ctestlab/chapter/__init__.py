@@ -1,9 +1,14 @@
 """What every notebook uses to show its results, so that all chapters look alike."""
 
-from ctestlab.chapter.figures import show_estimates, show_figure
-from ctestlab.chapter.passages import show_shaded
-from ctestlab.chapter.prose import begin, note, say, show_html
-from ctestlab.chapter.tables import estimates_table, show_table
+from ctestlab.chapter.exhibits import (
+    estimates_table,
+    show_estimates,
+    show_figure,
+    show_html,
+    show_shaded,
+    show_table,
+)
+from ctestlab.chapter.prose import begin, end, keep, may_quote, note, say, set_up
 from ctestlab.figures import PALETTE, estimates_frame, new_figure
 from ctestlab.formatting import by_sign, interval, percent
 
@@ -11,13 +16,17 @@ __all__ = [
     "PALETTE",
     "begin",
     "by_sign",
+    "end",
     "estimates_frame",
     "estimates_table",
     "interval",
+    "keep",
+    "may_quote",
     "new_figure",
     "note",
     "percent",
     "say",
+    "set_up",
     "show_estimates",
     "show_figure",
     "show_html",

@@ -1,60 +1,102 @@
-"""Numbers for a chapter's prose, and its notes.
+"""A chapter's sentences, as Markdown outputs with rounded numbers, which is what nbval compares."""
 
-Everything is shown as text or HTML with rounded numbers, which is what nbval compares.
-"""
-
-import html
+import importlib.metadata
+import re
+import textwrap
+from dataclasses import dataclass, field
+from pathlib import Path
 
 from IPython.display import display
 
+from ctestlab.chapter.checksums import data_checksums, digest
+from ctestlab.datasets.registry import READ
 from ctestlab.formatting import format_value
 from ctestlab.markdown import escape
+
+_MATHEMATICS_OR_NAME = re.compile(r"\$\$.*?\$\$|\$.*?\$|\{(\w+)\}", re.DOTALL)
+
+
+@dataclass
+class _Run:
+    study: str = "sample"
+    seed: int | None = None
+    folder: Path | None = None
+    values: dict[str, str] = field(default_factory=dict)
+    files: dict[str, str] = field(default_factory=dict)  # names, by caption
+
+
+_run = _Run()
+
+
+def set_up(chapter: str, study: str, seed: int | None, save_to: str = "") -> None:
+    """Take the chapter's parameters. With ``save_to``, each figure is also saved as PDF and each
+    table as CSV, in the folder ``save_to/chapter``."""
+    global _run
+    _run = _Run(study, seed, Path(save_to, chapter) if save_to else None)
 
 
 def begin(data: str, kind: str) -> None:
     """Open a chapter by naming the data that it runs on; ``kind`` is `Study.kind`."""
     if kind == "sample":
         data += " The sample shows that the code runs and is evidence of nothing."
-    markup = f'<p class="ctestlab data"><strong>Data.</strong> {html.escape(data)}</p>'
-    show(markup, f"> **Data.** {escape(data)}")
+    _show(f"> **Data.** {escape(data)}")
+
+
+def keep(**values: object) -> None:
+    """Keep values for `say`. Floats get two decimals and integers a thousands separator; pass
+    text for anything else. Text stays text, whatever marks it holds."""
+    _run.values |= {name: escape(format_value(value)) for name, value in values.items()}
+
+
+def say(markdown: str, /, **values: object) -> None:
+    """Show prose in which ``{name}`` stands for one of these values, or one that was kept."""
+    keep(**values)
+
+    def filled(found: re.Match[str]) -> str:
+        return _run.values[found[1]] if found[1] else found[0]
+
+    _show(_MATHEMATICS_OR_NAME.sub(filled, textwrap.dedent(markdown).strip()))
 
 
 def note(text: str) -> None:
     """Show a remark that depends on the data, such as what a section would need."""
-    show(f'<p class="ctestlab note">{html.escape(text)}</p>', f"> {escape(text)}")
+    _show(f"> {escape(text)}")
 
 
-def say(**values: object) -> None:
-    """Glue values for the prose, which quotes them as ``{glue:text}`name```.
+def may_quote(kind: str, show_solutions: bool) -> bool:
+    """Say whether texts, keys, typed answers and names of this ``kind`` of data may be shown.
 
-    Floats get two decimals and integers a thousands separator; pass text for anything else.
+    A user's own test may be in use, so it is shown only on request. Either way the page says so.
     """
-    for name, value in values.items():
-        # The record that myst_nb.glue writes, without the second that importing Sphinx takes.
-        prefix = "application/papermill.record/"
-        display(
-            {f"{prefix}text/plain": repr(format_value(value))},
-            raw=True,
-            metadata={"scrapbook": {"name": name, "mime_prefix": prefix}},
-        )
+    if kind != "own":
+        return True
+    if show_solutions:
+        _show("> **What follows gives away the test's solutions, or names. Do not publish it.**")
+    else:
+        _show("> Your test's texts, solutions and names are left out. `show_solutions` adds them.")
+    return show_solutions
 
 
-def show_html(markup: str) -> None:
-    """Show HTML. The caller escapes any text that came from a user or a data set."""
-    display({"text/html": markup}, raw=True)
+def end() -> None:
+    """Close a chapter with the version, the seed and the checksums of the data that it read."""
+    sets = data_checksums(_run.study, READ)
+    hashes = ", ".join(
+        f"{name} `{digest(sorted(own.values()))[:12]}`" for name, own in sets.items()
+    )
+    seed = "Nothing in it is drawn at random." if _run.seed is None else f"Seed: {_run.seed}."
+    version = importlib.metadata.version("ctestlab")
+    _show(f"> *Made with ctestlab {version}. {seed} Checksums of the data:* {hashes}")
 
 
-def show(markup: str, markdown: str) -> None:
-    """Show HTML, and pass on the same content as Markdown for the page of results."""
-    display({"text/html": markup}, raw=True, metadata={"markdown": markdown})
+def saved_as(caption: str, suffix: str) -> Path | None:
+    """Return the file for a figure or table, named after its caption, if files were asked for."""
+    if _run.folder is None:
+        return None
+    words = "-".join(re.findall(r"[a-z0-9]+", caption.lower()))[:60].strip("-")
+    name = _run.files.setdefault(caption, f"{len(_run.files) + 1:02}-{words}")
+    _run.folder.mkdir(parents=True, exist_ok=True)
+    return _run.folder / f"{name}{suffix}"
 
 
-def html_caption(caption: str, people: str) -> str:
-    """Return the caption of a figure or table, which ends by saying who its people are."""
-    people = f'<span class="people">{html.escape(people)}</span>'
-    return f"<figcaption>{html.escape(caption)} {people}</figcaption>"
-
-
-def markdown_caption(caption: str, people: str) -> str:
-    """Return the same caption as Markdown."""
-    return f"*{escape(f'{caption} {people}')}*"
+def _show(markdown: str) -> None:
+    display({"text/markdown": markdown}, raw=True)

@@ -15,11 +15,8 @@ encoder = "maker/model"  # for vectors"""
 
 # What ctestlab.chapter shows, without the seconds that importing seaborn takes.
 SHOW = """from IPython.display import display
-def say(**values):
-    prefix = "application/papermill.record/"
-    for name, value in values.items():
-        about = {"scrapbook": {"name": name, "mime_prefix": prefix}}
-        display({prefix + "text/plain": repr(str(value))}, raw=True, metadata=about)"""
+def say(text):
+    display({"text/markdown": str(text)}, raw=True)"""
 
 
 @pytest.fixture

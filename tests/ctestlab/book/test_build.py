@@ -27,8 +27,7 @@ def test_a_book_is_built_and_survives_later_failures(book, tmp_path):
     passages = "passage_id,text\na,Here it is. We ma[de] it.\n"
     (study / "passages.csv").write_text(passages)
     (study / "answers.csv").write_text("person_id,passage_id,gap,answer\np,a,1,de\n")
-    prose = v4.new_markdown_cell("{cite:t}`lee2019` got {glue:text}`twice` for $x^2$.")
-    book.add("one", "say(twice=2 * seed)", prose)
+    book.add("one", "say(f'We got {2 * seed} for $x^2$.')")
     sources = contents(book.root)
 
     front = build_book(study, out, {"seed": "21"}, strict=True, root=book.root)
@@ -36,12 +35,12 @@ def test_a_book_is_built_and_survives_later_failures(book, tmp_path):
     assert front == out / "index.html"
     assert "your own study, “my <study>”" in page(out / "book" / "index.html").text
     chapter = page(out / "notebooks" / "one.html")
-    assert "Lee et al. (2019) got 42 for" in chapter.text
+    assert "We got 42 for" in chapter.text
     assert chapter.math.msup
     assert "seed = 21" in chapter.select_one(".cell details").text
     assert "papermill one.ipynb out.ipynb -p study 'my <study>' -p seed 21" in chapter.text
     assert not [file for file, held in contents(out).items() if str(tmp_path).encode() in held]
-    assert all(code.find_parent("details") for code in chapter.select(".cell_input"))
+    assert "leaves out the test's texts and solutions" in page(out / "book" / "index.html").text
     record = page(out / "book" / "build.html").text
     checksum = hashlib.sha256(passages.encode()).hexdigest()
     assert all(fact in record for fact in ("seed = 21", checksum, "papermill", "en_core_web_sm"))
@@ -49,7 +48,7 @@ def test_a_book_is_built_and_survives_later_failures(book, tmp_path):
     assert contents(book.root) == sources
 
     built = contents(out.parent)
-    book.add("one", "say(twice=2 * seed)", v4.new_markdown_cell("[Lost](nowhere.md)"))
+    book.add("one", "say(2 * seed)", v4.new_markdown_cell("[Lost](nowhere.md)"))
     with pytest.raises(InputError, match=r"one\.ipynb.*nowhere"):
         build_book(study, out, {"seed": "21"}, strict=True, root=book.root)
     book.add("one", "raise ValueError")

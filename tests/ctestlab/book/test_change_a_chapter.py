@@ -39,7 +39,7 @@ def test_one_edited_cell_adds_a_row_to_table_1_and_changes_a_model(tmp_path):
 
     cells = code_cells(nbformat.read(tmp_path / "changed.ipynb", as_version=4))
     shown = (output.get("data", {}).get("text/html", "") for c in cells for output in c.outputs)
-    figures = BeautifulSoup("".join(shown), "html.parser")("figure")
+    figures = BeautifulSoup("".join(shown), "html.parser")(class_="ctestlab")
     assert len(figures) == 3
     for figure in figures:
         row = figure.find("td", string="Rasch LLTM").parent

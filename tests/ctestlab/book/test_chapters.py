@@ -6,7 +6,6 @@ from nbformat import v4
 
 from ctestlab.book import ChapterError, chapters, execute_chapters, inputs
 from ctestlab.book.execution import MissingDataError, execute
-from ctestlab.book.outputs import glued
 from ctestlab.book.sources import code_cells
 
 
@@ -17,12 +16,12 @@ def test_parameters_reach_our_own_python_whatever_kernels_the_user_has(book, tmp
     monkeypatch.setenv("JUPYTER_PATH", str(tmp_path / "jupyter"))
     monkeypatch.chdir(tmp_path)
     name = 'my "{study}" \\ é'
-    book.add("one", "import sys; say(python=sys.prefix, twice=2 * seed, study=study)")
+    book.add("one", "import sys; say([sys.prefix, 2 * seed, study])")
 
     executed = execute_chapters(["one"], {"seed": "21", "study": name}, cache=False, root=book.root)
 
-    expected = {"python": sys.prefix, "twice": "42", "study": str(tmp_path / name)}
-    assert glued(executed["one"]) == expected
+    said = executed["one"].cells[-1].outputs[0].data["text/markdown"]
+    assert said == str([sys.prefix, 42, str(tmp_path / name)])
     assert not (tmp_path / "cache" / "chapters").exists()
 
 

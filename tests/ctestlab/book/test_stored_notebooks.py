@@ -53,12 +53,10 @@ def test_a_chapter_is_stored_executed_with_no_stray_output_or_path(name):
 def test_nbval_fails_on_a_changed_number_but_not_on_changed_pixels(tmp_path):
     table = 'show_table(pd.DataFrame({"r": [0.8123]}), "Fit.", "Simulated people.")'
     figure = 'show_figure(new_figure(height=1)[0], "A slope of 0.81.", "Simulated people.")'
-    changes = {
-        "PASSED": [(table, "", ""), ("say(r=0.8123)", "", ""), (figure, "base64,", "base64,AAAA")],
-        "FAILED": [(code, "0.81", "0.82") for code in (table, "say(r=0.8123)", figure)],
-    }
+    sentence = 'say("r is {r}.", r=0.8123)'
     cases = [("import pandas as pd\nfrom ctestlab.chapter import *", "", "")]
-    cases += changes["PASSED"] + changes["FAILED"]
+    cases += [(table, "", ""), (sentence, "", ""), (figure, "iVBOR", "iVBORAAAA")]
+    cases += [(code, "0.81", "0.82") for code in (table, sentence, figure)]
     notebook = v4.new_notebook(cells=[v4.new_code_cell(code) for code, _, _ in cases])
     run = execute("changed", notebook, {}, threads=1)
     for cell, outputs, (_, old, new) in zip(notebook.cells, run["outputs"], cases, strict=True):
