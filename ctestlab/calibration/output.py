@@ -57,7 +57,7 @@ def calibrate(
     check_writable(Path(out))
     earlier = None if anchor is None else load_calibration(anchor)
     if not isinstance(study, Study):
-        study = read_study(study, reading, passages=earlier.passages if earlier else None)
+        study = read_study(study, options=reading, passages=earlier.passages if earlier else None)
     plan = Plan(
         earlier, release, equal_groups, text, update, not_reached, length, first_language, marking
     )

@@ -43,7 +43,7 @@ def score(
     if not isinstance(calibration, Calibration):
         calibration = load_calibration(calibration)
     if not isinstance(study, Study):
-        study = read_study(study, reading, passages=calibration.passages)
+        study = read_study(study, options=reading, passages=calibration.passages)
     study = _by_its_policy(calibration, _marked_as_calibrated(calibration, study))
     study = _without_dropped(calibration, study)
     if unpiloted:

@@ -59,7 +59,7 @@ def cuts(
     from ctestlab.tables import write_table
 
     saved = load_calibration(calibration)
-    read = read_study(study, replace(reading, keep=(by,)), passages=saved.passages)
+    read = read_study(study, options=replace(reading, keep=(by,)), passages=saved.passages)
     ability = score(saved, read).set_index("person_id")["ability"]
     known = read.people.reset_index()[by].set_axis(read.people.index)
     write_table(contrasting_groups(ability, known, method, bands), out)
