@@ -1,6 +1,6 @@
 """What is printed: booklets of gapped passages, and the layout that all their files share."""
 
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Collection, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 
 from ctestlab.errors import InputError
@@ -22,6 +22,7 @@ class Booklet:
         error_rates: by passage id, a share from 0 to 1 for each gap. Any may be left out.
         notes: by passage id, sentences for the key.
         remark: for the top of the key, such as whose error rates these are.
+        unscored: by passage id, the numbers of the gaps that count in no score, from 1.
     """
 
     passages: Mapping[str, Passage]
@@ -29,6 +30,7 @@ class Booklet:
     error_rates: Mapping[str, Sequence[float]] = field(default_factory=dict)
     notes: Mapping[str, Sequence[str]] = field(default_factory=dict)
     remark: str = ""
+    unscored: Mapping[str, Collection[int]] = field(default_factory=dict)
 
     def __post_init__(self) -> None:
         if not self.passages:
@@ -41,6 +43,11 @@ class Booklet:
     def gaps(self) -> list[Gap]:
         """All its gaps, in reading order."""
         return [gap for passage in self.passages.values() for gap in passage.gaps]
+
+    @property
+    def marks(self) -> dict[str, int]:
+        """The most that each passage adds to the raw score."""
+        return {i: len(p.gaps) - len(self.unscored.get(i, ())) for i, p in self.passages.items()}
 
 
 @dataclass(frozen=True)
@@ -56,6 +63,7 @@ class Layout:
         example: a sentence with gaps, as in ``It is ea[sy].``, in the place of our worked
             example; empty for none.
         minutes: the time limit for a booklet; by default five for each text, and 0 for none.
+        marking: ``strict``, or ``lenient`` toward accents. A calibration's tests take its own.
 
     Raises:
         InputError: with every value that makes no sense.
@@ -67,6 +75,7 @@ class Layout:
     instructions: str | None = None
     example: str | None = None
     minutes: int | None = None
+    marking: str | None = None
 
     def __post_init__(self) -> None:
         if self.language:
@@ -82,8 +91,10 @@ class Layout:
         if faults:
             raise InputError(*faults)
 
-    def for_test(self, length: str | None, language: str | None) -> "Layout":
-        """Take the length and language for which a test was predicted or calibrated.
+    def for_test(
+        self, length: str | None, language: str | None, marking: str | None = None
+    ) -> "Layout":
+        """Take the length, language and marking for which a test was predicted or calibrated.
 
         Raises:
             InputError: if this layout has others, under which the test would be another one.
@@ -91,13 +102,15 @@ class Layout:
         for name, ours, theirs in (
             ("length", self.length, length),
             ("language", self.language, language),
+            ("marking", self.marking, marking),
         ):
             if ours and theirs and ours != theirs:
                 raise InputError(
                     f"The difficulties hold for --{name} {theirs}, and not for --{name} {ours}. "
                     f"Leave --{name} out."
                 )
-        return replace(self, length=self.length or length, language=self.language or language)
+        length, language = self.length or length, self.language or language
+        return replace(self, length=length, language=language, marking=self.marking or marking)
 
     @property
     def shows_length(self) -> bool:

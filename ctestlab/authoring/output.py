@@ -53,7 +53,9 @@ def save_ctests(
     """
     layout = layout or Layout()
     for test in tests.values():
-        layout = layout.for_test(test.order.length or "shown", test.order.language)
+        order = test.order
+        marking = order.calibration.conditions.marking if order.calibration else None
+        layout = layout.for_test(order.length or "shown", order.language, marking)
     booklets = [_booklet(own) for own in by_booklet(tests).values()]
     tables = {Path(table): ctest_table(tests)} if table else {}
     save_booklets(booklets, layout, page, moodle, tables)

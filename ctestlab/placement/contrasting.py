@@ -8,7 +8,7 @@ from typing import Literal, NamedTuple
 import numpy as np
 import pandas as pd
 from scipy import stats
-from scipy.special import expit
+from scipy.special import expit, log_expit, logsumexp, softmax
 
 from ctestlab.errors import InputError
 from ctestlab.placement.bands import band_numbers
@@ -19,7 +19,8 @@ from ctestlab.study.findings import counted, listed, quoted
 Method = Literal["logistic", "midpoint"]
 
 SLOPE_SD = 5.0  # of the prior that keeps the slope finite where the groups do not overlap
-_RESAMPLES = 1000
+_CUT_SD = 2.0  # of a cut's prior around the people's mean, in SDs of their abilities
+_STEPS = np.sinh(np.linspace(-5, 5, 61)) / np.sinh(5)  # a grid from -1 to 1, finest at 0
 _ENOUGH_PEOPLE = 10  # in a band
 _UNEQUAL, _NOTABLE = 3, 0.2  # a ratio of two bands' sizes, and the logits by which it moves a cut
 
@@ -39,7 +40,7 @@ def contrasting_groups(
             or as the CEFR orders them if they are its levels.
 
     Returns:
-        ``band``, its cut ``lower`` (NaN for the first), the cut's 90% bootstrap interval ``low``
+        ``band``, its cut ``lower`` (NaN for the first), the cut's 90% interval ``low``
         and ``high``, and the band's ``people`` and ``mean_ability``.
 
     Raises:
@@ -54,10 +55,7 @@ def contrasting_groups(
     pooled = shares.groupby(ability.round(2)).sum()
     places, counts = pooled.index.to_numpy(), pooled.to_numpy()
     _check_separation(ability, shares, method, str(known.name))
-    cuts = _METHODS[method](places, counts[None])[0]
-    # The Bayesian bootstrap reweights people where the plain one could lose a small band.
-    draws = np.random.default_rng(0).gamma(counts, size=(_RESAMPLES, *counts.shape))
-    low, high = np.quantile(_METHODS[method](places, draws), [0.05, 0.95], axis=0)
+    cuts, low, high = _METHODS[method](places, counts)
     table = pd.DataFrame(
         {
             "band": shares.columns,
@@ -74,34 +72,60 @@ def contrasting_groups(
 
 
 def _midpoint(places: np.ndarray, counts: np.ndarray) -> np.ndarray:
-    means = places @ counts / counts.sum(axis=1)
-    return (means[:, 1:] + means[:, :-1]) / 2
+    """Return the cuts and the ends of their t intervals, with one variance for all bands."""
+    sizes = counts.sum(axis=0)
+    means, freedom = places @ counts / sizes, sizes.sum() - len(sizes)
+    variance = np.sum(counts * np.square(places[:, None] - means)) / max(freedom, 1)
+    margin = stats.t.ppf(0.95, freedom) * np.sqrt(variance * (1 / sizes[1:] + 1 / sizes[:-1])) / 2
+    return (means[1:] + means[:-1]) / 2 + np.outer([0, -1, 1], margin)
 
 
 def _logistic(places: np.ndarray, counts: np.ndarray) -> np.ndarray:
-    """Fit P(above cut k) = σ(β θ − α_k) by Newton's method, and return the cuts α_k / β.
+    """Fit P(above cut k) = σ(β θ − α_k) by Newton's method; return α_k / β and its interval.
 
-    ``counts`` has shape (resamples, places, bands). The common slope keeps the cuts in order.
+    ``counts`` has shape (places, bands). The common slope keeps the cuts in order.
     """
-    resamples, cuts = len(counts), counts.shape[2] - 1
-    total = counts.sum(axis=2, keepdims=True)
-    above = (total - counts.cumsum(axis=2)[..., :-1]).reshape(resamples, -1)
-    total = total.repeat(cuts, axis=2).reshape(resamples, -1)
+    total, cuts = counts.sum(axis=1, keepdims=True), counts.shape[1] - 1
+    above = total - counts.cumsum(axis=1)[:, :-1]
     design = np.column_stack([places.repeat(cuts), -np.tile(np.eye(cuts), (len(places), 1))])
-    products = np.einsum("ri,rj->rij", design, design)
     # Each person enters once for each cut, and so does the prior.
     penalty = np.diag(np.r_[cuts / SLOPE_SD**2, np.full(cuts, 1e-9)])
-    weights = np.zeros((resamples, 1 + cuts))
+    weights, people = np.zeros(1 + cuts), total.repeat(cuts)
     for _ in range(100):
-        chance = expit(weights @ design.T)
-        gradient = (above - total * chance) @ design - weights @ penalty
-        curvature = np.tensordot(total * chance * (1 - chance), products, 1) + penalty
-        step = np.linalg.solve(curvature, gradient[..., None])[..., 0]
+        chance = expit(design @ weights)
+        gradient = (above.ravel() - people * chance) @ design - weights @ penalty
+        curvature = design.T * (people * chance * (1 - chance)) @ design + penalty
+        step = np.linalg.solve(curvature, gradient)
         # A full step can overshoot where a band has next to no weight.
-        weights += step / np.maximum(1, np.abs(step).max(axis=1, keepdims=True) / 4)
+        weights += step / max(1, np.abs(step).max() / 4)
         if np.abs(step).max() < 1e-5:
             break
-    return weights[:, 1:] / weights[:, :1].clip(min=0.01)
+    slope = max(weights[0], 0.01)
+    found = weights[1:] / slope
+    return np.vstack([found, _credible(places, above, total - above, slope, found)])
+
+
+def _credible(
+    places: np.ndarray, above: np.ndarray, below: np.ndarray, slope: float, cuts: np.ndarray
+) -> np.ndarray:
+    """Return the 5% and 95% points of each cut's posterior, from a grid around the estimates.
+
+    A bootstrap is too narrow for a class: it never sees an overlap that the sample lacks.
+    """
+    people = (above + below)[:, 0]
+    mean = np.average(places, weights=people)
+    sd = np.sqrt(np.average(np.square(places - mean), weights=people))
+    slopes, grid = slope * np.exp(2.5 * _STEPS[::2]), cuts[:, None] + 4 * sd * _STEPS
+    logits = (each * (places - grid[..., None]) for each in slopes)
+    joint = np.array(  # slope, cut, grid
+        [np.sum(above.T[:, None] * z + people * log_expit(-z), axis=2) for z in logits]
+    )
+    joint += np.log(np.gradient(_STEPS)) - np.square((grid - mean) / (_CUT_SD * sd)) / 2
+    of_slope = np.log(np.gradient(slopes)) - np.square(slopes / SLOPE_SD) / 2
+    of_slope += logsumexp(joint, axis=2).sum(axis=1)
+    shares = np.tensordot(softmax(of_slope), softmax(joint, axis=2), 1)
+    passed = shares.cumsum(axis=1) - shares / 2
+    return np.array([np.interp([0.05, 0.95], *own) for own in zip(passed, grid, strict=True)]).T
 
 
 _METHODS = {"logistic": _logistic, "midpoint": _midpoint}
@@ -138,8 +162,8 @@ def _doubts(table: pd.DataFrame, ability: pd.Series) -> list[str]:
         sizes = (f"{quoted(row.band)} has {row.people:g}" for row in small.itertuples())
         doubts.append(
             f"Few people: {listed(sizes, len(small))}. The cuts beside a band of under "
-            f"{_ENOUGH_PEOPLE} are less certain than their intervals say. Add people, merge "
-            "bands, or name those that count with --band."
+            f"{_ENOUGH_PEOPLE} are rough, as low and high show. Add people, merge bands, or name "
+            "those that count with --band."
         )
     for below, above in pairwise(table.itertuples()):
         pair = f"{quoted(below.band)} and {quoted(above.band)}"

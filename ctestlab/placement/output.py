@@ -33,9 +33,8 @@ def save_forms(forms: Forms, out: str | Path, layout: Layout | None = None) -> N
     folder are replaced, and the user's other files beside them stay.
     """
     calibration, out = forms.calibration, Path(out)
-    layout = (layout or Layout()).for_test(
-        calibration.conditions.length, calibration.conditions.language
-    )
+    given = calibration.conditions
+    layout = (layout or Layout()).for_test(given.length, given.language, given.marking)
     texts = [forms.passages[id_].marked() for id_ in forms.table["passage_id"]]
     tables = {
         "forms.csv": forms.table,
@@ -71,10 +70,11 @@ def earlier_forms(out: Path) -> list[str]:
 
 def _booklet(forms: Forms, number: int, scores: pd.DataFrame) -> Booklet:
     ids = forms.table["passage_id"][forms.table["form"] == number]
-    known, rates, notes = forms.calibration.gap_table["error_rate"], {}, {}
+    known, rates, notes, unscored = forms.calibration.gap_table["error_rate"], {}, {}, {}
     for id_ in ids:
         gaps = range(1, len(forms.passages[id_].gaps) + 1)
         own = known.reindex(pd.MultiIndex.from_product([[id_], gaps])).to_numpy()
+        unscored[id_] = np.array(gaps)[np.isnan(own)].tolist()
         if np.isnan(own).all():
             notes[id_] = ["This text is being tried out. Leave its marks out of the raw score."]
         elif np.isnan(own).any():
@@ -93,4 +93,4 @@ def _booklet(forms: Forms, number: int, scores: pd.DataFrame) -> Booklet:
         )
     alone = forms.table["form"].max() == 1
     passages = {id_: forms.passages[id_] for id_ in ids}
-    return Booklet(passages, None if alone else number, rates, notes, remark)
+    return Booklet(passages, None if alone else number, rates, notes, remark, unscored)

@@ -56,6 +56,8 @@ def _key(body: str, where: str, found: Findings) -> list[str]:
     """Return the options that earn full marks."""
     endings = []
     for written in re.split(f"{_UNESCAPED}~", body):
+        if "#≈ " in written:  # a slip that a lenient export forgives is no part of the key
+            continue
         option = _OPTION.match(re.split(f"{_UNESCAPED}#", written)[0])
         assert option  # every part of the pattern is optional
         percent = 100 if option["right"] else float((option["percent"] or "0").replace(",", "."))

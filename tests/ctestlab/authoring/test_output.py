@@ -35,7 +35,7 @@ def test_our_readers_get_the_same_test_back(tests, tmp_path, name, booklet):
 def test_moodle_accepts_whole_words_and_either_apostrophe(tests, tmp_path):
     save_ctests(tests, moodle=tmp_path / "quiz.xml")
     written = (tmp_path / "quiz.xml").read_text("utf-8")
-    assert "doe{1:SHORTANSWER:=sn’t~=doesn’t~=sn't~=doesn't}" in written
+    assert "doe{1:SHORTANSWER:=sn’t~=doesn’t~=sn't~=doesn't~" in written
 
 
 def test_the_page_holds_no_answers_and_the_key_holds_all(tests, tmp_path):

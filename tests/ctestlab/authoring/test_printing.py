@@ -1,6 +1,7 @@
 """Paper and Moodle must be the same test, and need no model."""
 
 import csv
+import html
 import re
 import subprocess
 import sys
@@ -13,7 +14,8 @@ from ctestlab.authoring import Booklet, Layout, save_booklets
 from ctestlab.errors import InputError
 from ctestlab.study import read_passages, read_study
 from features.languages import get_language
-from features.passages import Passage, parse_passage
+from features.marking import right_but_for_accents
+from features.passages import Gap, Passage, parse_passage
 
 TEXTS = {
     "en": "The old market opens early on Saturdays. A well-kn[own] baker i[s] there, and he "
@@ -51,6 +53,62 @@ def boxes(cloze):
     """Return each box's answers, with whether they earn the mark."""
     bodies = re.findall(r"\{1:SHORTANSWER:(.*?)\}", cloze)
     return [{re.sub("^(=|%0%)", "", o): o[0] == "=" for o in body.split("~")} for body in bodies]
+
+
+def moodle_accepts(cloze, typed):
+    """Mark an answer to a question's first box by the rules of Moodle's own parser."""
+    body = re.search(r"SHORTANSWER:(.*?)(?<!\\)\}", cloze)[1]
+    for option in re.split(r"(?<!\\)~", body):
+        answer = html.unescape(re.split(r"(?<!\\)#", option[1:])[0])
+        answer = answer.replace(r"\}", "}").replace(r"\#", "#").strip()
+        bits = (re.escape(bit.replace(r"\*", "*")) for bit in re.split(r"(?<!\\)\*", answer))
+        if option[0] == "=" and re.fullmatch(".*".join(bits), typed, re.IGNORECASE):
+            return True
+    return False
+
+
+@pytest.mark.parametrize("marking", ["strict", "lenient"])
+@pytest.mark.parametrize(
+    ("marked", "forgiven", "wrong"),
+    [
+        ("Plä[tze]", "Platze Plaetze PLÀTZE", "Plätzé Plotze"),
+        ("Grö[ße]", "sse Groesse Große Grösse", "se Grose"),
+        ("l'él[ève]", "eve éve êve eleve l’eleve l'elève", "èvé ive"),
+        ("hétérog[énéité]", "eneite heterogeneite hètérogénèité", "enaite"),
+        ("př[íliš]", "ilis prilis ìlis", "ilís"),
+    ],
+)
+def test_moodle_and_the_key_mark_accents_as_the_calibration_did(
+    printed, tmp_path, marking, marked, forgiven, wrong
+):
+    passage = parse_passage(f"So {marked} hier.")
+    _, key, moodle = printed(passage, marking=marking, language="en")
+    (gap,), lenient = passage.gaps, marking == "lenient"
+    assert moodle_accepts(moodle["cloze"], gap.word)
+    for typed in forgiven.split():
+        assert right_but_for_accents(gap, typed)
+        assert moodle_accepts(moodle["cloze"], typed) == lenient, typed
+    assert not any(moodle_accepts(moodle["cloze"], typed) for typed in wrong.split())
+    assert ("accent counts as right" in key.text) == lenient
+    assert read_passages(tmp_path / "passages.xml") == {"market": passage}
+
+
+@pytest.mark.parametrize("mark", "'’‘ʼ`´′")
+def test_moodle_accepts_every_apostrophe_that_we_do(printed, mark):
+    cloze = printed(parse_passage("He doe[sn’t] mind it at all."))[2]["cloze"]
+    assert moodle_accepts(cloze, f"sn{mark}t") and moodle_accepts(cloze, f"Doesn{mark}t")
+
+
+@pytest.mark.parametrize("ending", ["a*b", "a\\b", "ab\\", "a\\*", "a}#b", "a<b&"])
+def test_moodles_own_signs_in_a_key_stand_for_themselves(printed, ending):
+    cloze = printed(Passage(f"x{ending}", (Gap(0, "x", (ending,)),)), language="en")[2]["cloze"]
+    assert moodle_accepts(cloze, ending) and moodle_accepts(cloze, f"x{ending}")
+    assert not moodle_accepts(cloze, "azb")
+
+
+def test_a_tilde_which_moodle_cannot_escape_is_refused(printed):
+    with pytest.raises(InputError, match="has a ~"):
+        printed(parse_passage("It is ni[ce|~] here."), language="en")
 
 
 def test_paper_and_moodle_show_the_same_numbers_of_letters(printed):

@@ -117,6 +117,8 @@ def test_the_bank_sharpens_and_grows(afternoon):
     assert forms.groupby("form")["piloted"].sum().tolist() == [4, 4]
     assert set(spring.index) - set(autumn.index) == set(forms["passage_id"][~forms["piloted"]])
     assert pd.read_csv("spring-forms/form-1-scores.csv")["correct"].max() == 80
+    boxes = re.findall(r"<span>/ (\d+)", Path("spring-forms/form-1.html").read_text("utf-8"))
+    assert boxes == ["80", "20", "20", "20", "20"]
     assert "being tried out" in Path("spring-forms/form-1-key.html").read_text("utf-8")
 
 

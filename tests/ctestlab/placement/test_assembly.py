@@ -114,6 +114,18 @@ def test_the_key_names_a_gap_that_does_not_count(calibration, tmp_path):
     key = (tmp_path / "form-1-key.html").read_text()
     assert "from 0 to 38" in key
     assert key.count("Leave gap 3 out") == 2
+    assert re.findall(r"<span>/ (\d+)", (tmp_path / "form-1.html").read_text()) == [
+        "38",
+        "19",
+        "19",
+    ]
+    assert (tmp_path / "form-1.xml").read_text().count("{1:SHORTANSWER") == 38
+
+
+def test_a_lenient_calibrations_forms_are_marked_leniently(calibration, forms, tmp_path):
+    lenient = replace(calibration, conditions=replace(calibration.conditions, marking="lenient"))
+    save_forms(replace(forms, calibration=lenient), tmp_path)
+    assert "accent counts as right" in (tmp_path / "form-1-key.html").read_text()
 
 
 def test_new_forms_replace_all_earlier_ones_and_nothing_else(saved, forms, tmp_path):

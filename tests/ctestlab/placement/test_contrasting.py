@@ -40,16 +40,19 @@ def test_the_teachers_cuts_are_recovered_whatever_the_bands_are_called(names):
 
 
 @pytest.mark.filterwarnings("ignore::UserWarning")
-def test_nine_intervals_in_ten_hold_the_true_cut(monkeypatch):
-    monkeypatch.setattr("ctestlab.placement.contrasting._RESAMPLES", 200)
-    cuts = np.array([-0.6, 0.7])
-    tables = [contrasting_groups(*intake(list("xyz"), cuts, 100, seed=s))[1:] for s in range(60)]
-    assert 0.82 < np.mean([(t["low"] <= cuts) & (cuts <= t["high"]) for t in tables]) < 0.96
+@pytest.mark.parametrize("method", ["logistic", "midpoint"])
+def test_nine_intervals_in_ten_hold_the_true_cut_with_25_people(method):
+    names, cuts, held = list("xyz"), [-0.6, 0.7], []
+    true = contrasting_groups(*intake(names, cuts, 50_000), method)["lower"]
+    for seed in range(200):
+        table = contrasting_groups(*intake(names, cuts, 25, seed=seed), method, names)
+        held += true.between(table["low"], table["high"])[1:].tolist()
+    assert 0.87 <= np.mean(held) <= 0.93
 
 
 def test_groups_without_overlap_are_cut_in_the_space_between():
     table = contrasting_groups(*groups(weak=(20, -3), strong=(20, 3)))
-    assert -1 < table["low"][1] <= table["lower"][1] <= table["high"][1] < 1
+    assert -2.2 < table["low"][1] < -1 < table["lower"][1] < 1 < table["high"][1] < 2.2
 
 
 def test_unequal_groups_move_the_logistic_cut_but_not_the_midpoint():
