@@ -9,20 +9,18 @@ folder inside it records how far the work got:
 4. The new entries move into place, and the hidden folder is deleted.
 """
 
-import hashlib
 import os
 import shutil
 from collections.abc import Iterable, Iterator
-from contextlib import ExitStack, contextmanager
+from contextlib import ExitStack, contextmanager, suppress
 from pathlib import Path
 
 from filelock import FileLock
 
-from ctestlab.errors import InputError
+from ctestlab.errors import unwritable
 from ctestlab.protection import check_unprotected
-from features.cache import cache_dir
 
-_SCRATCH = ".ctestlab-swap"
+_SCRATCH, _LOCK = ".ctestlab-swap", ".ctestlab-lock"
 
 
 def replace_contents(out: Path, source: Path, remove: Iterable[str] = ()) -> None:
@@ -32,13 +30,13 @@ def replace_contents(out: Path, source: Path, remove: Iterable[str] = ()) -> Non
     """
     new, old, replaced = (out / _SCRATCH / name for name in ("new", "old", "replaced"))
     names = sorted(entry.name for entry in source.iterdir())
-    affected = sorted({*names, *remove})
+    affected = sorted({*names, *remove} - {_LOCK})
     for name in affected:
         check_unprotected(out / name)
-    with _locked(out):
+    with locked(out):
         _settle(out)
         try:
-            shutil.copytree(source, new)
+            _copy(source, new)
             old.mkdir()
             going = [name for name in affected if os.path.lexists(out / name)]
             _move_all(
@@ -53,8 +51,31 @@ def replace_contents(out: Path, source: Path, remove: Iterable[str] = ()) -> Non
 def recover(out: Path) -> None:
     """Make a folder whole if a process died in `replace_contents`. Call it before reading one."""
     if os.path.lexists(out / _SCRATCH):
-        with _locked(out):
+        with locked(out):
             _settle(out)
+
+
+@contextmanager
+def locked(out: Path) -> Iterator[None]:
+    """Have a folder to oneself, after waiting for any living process that has it. It may be nested.
+
+    The lock lies in the folder, so that it also holds between the users of a shared drive.
+    """
+    made = [path for path in (out, *out.parents) if not path.exists()]
+    try:
+        with FileLock(out.resolve() / _LOCK, is_singleton=True) as lock:
+            try:
+                yield
+            finally:
+                if lock.lock_counter == 1:
+                    with suppress(OSError):  # Windows removes it on release instead
+                        (out / _LOCK).unlink()
+    except OSError as error:
+        raise unwritable(out, error) from error
+    finally:
+        for path in made:
+            with suppress(OSError):  # which says that something was written into it
+                path.rmdir()
 
 
 def _move_all(moves: list[tuple[Path, Path]]) -> None:
@@ -81,15 +102,8 @@ def _settle(out: Path) -> None:
         shutil.rmtree(scratch)
 
 
-@contextmanager
-def _locked(out: Path) -> Iterator[None]:
-    """Wait for any living process that is changing the folder. A dead one holds no lock."""
-    name = hashlib.sha256(os.fsencode(out.resolve())).hexdigest()[:16]
-    try:
-        with FileLock(cache_dir() / "locks" / name):
-            yield
-    except OSError as error:
-        raise InputError(
-            f"{out}: cannot be written ({error.strerror or error}). "
-            "Close any of its files that are open, or choose another place."
-        ) from error
+def _copy(source: Path, target: Path) -> None:
+    """Unlike `shutil.copytree`, stop at the first failure and keep its cause."""
+    target.mkdir(parents=True)
+    for entry in source.iterdir():
+        (_copy if entry.is_dir() else shutil.copy2)(entry, target / entry.name)

@@ -12,7 +12,7 @@ from typing import Any
 
 import pandas as pd
 
-from ctestlab.errors import InputError
+from ctestlab.errors import InputError, unwritable
 from ctestlab.protection import check_unprotected
 
 SHEET_ROWS = 1_000_000  # a spreadsheet holds little more
@@ -64,11 +64,8 @@ def replacing(path: Path) -> Iterator[Path]:
         with tempfile.TemporaryDirectory(dir=path.parent, prefix=".ctestlab-") as folder:
             yield Path(folder, path.name)
             Path(folder, path.name).replace(path)
-    except (PermissionError, IsADirectoryError, NotADirectoryError, FileExistsError) as error:
-        raise InputError(
-            f"{path}: cannot be written ({error.strerror}). "
-            "Close it if it is open, or choose another place."
-        ) from error
+    except OSError as error:
+        raise unwritable(path, error) from error
 
 
 def _fill(sheet: Any, table: pd.DataFrame) -> None:

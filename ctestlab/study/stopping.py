@@ -4,35 +4,41 @@ from collections.abc import Iterable
 
 import numpy as np
 import pandas as pd
+from scipy.special import bdtrc, betaln, expit, logit
 
 from ctestlab.study.files.table import each
 from ctestlab.study.findings import PEOPLE_NAMED, Findings, counted, listed, quoted
 
 _SHORTEST_RUN = 2  # one last blank is more often a hard gap than the end of the time
-_LONG_RUN = 5
-_BY_CHANCE, _Z = 0.05, 1.645  # a one-sided level, and its normal deviate
+_UNLIKELY, _BY_CHANCE = 0.05, 0.005  # for one person's run of blanks, and for a whole study
+_EFFECT_SD, _MOOD_SD = 1.5, 0.8  # logits of skipping: between people or gaps, and within a person
 _MANY = 5  # people, of whom someone would try any gap
+_NODES, _WEIGHTS = np.polynomial.hermite_e.hermegauss(9)
 
 
 def not_reached(answers: pd.DataFrame, passage_order: Iterable[str]) -> np.ndarray:
-    """Return, for each row of the answers, whether its gap was not reached.
+    """Return, for each row of the answers, whether the person stopped before its gap.
 
-    See `Study.not_reached` for the rule.
+    Those are two or more blanks after a person's last answer that ordinary skipping does not
+    explain, given how often this person skips and how often these gaps are skipped. Passages count
+    in the order of the rows, or in ``passage_order`` if that explains more blanks.
     """
-    if answers.empty:
-        return np.zeros(0, dtype=bool)
-    blank = _is_blank(answers["answer"])
+    if answers.empty or not (blank := is_blank(answers)).any():
+        return np.zeros(len(answers), dtype=bool)
     person = pd.factorize(answers["person_id"])[0]
     passage, ids = pd.factorize(answers["passage_id"])
-    gap = answers["gap"].to_numpy(np.int64)
+    number = answers["gap"].to_numpy(np.int64)
+    width = number.max() + 1
     as_rows_run = pd.factorize(person * len(ids) + passage)[0]
     as_listed = pd.Index(list(passage_order)).get_indexer(ids)[passage]
-    # A table may have been sorted by id. The true order is the one that explains more blanks.
-    runs = (
-        _last_run(person, order * (gap.max() + 1) + gap, blank)
-        for order in (as_rows_run, as_listed)
-    )
+    owners = [person, passage, passage * width + number]
+    runs = (_last_run(owners, order * width + number, blank) for order in (as_rows_run, as_listed))
     return max(runs, key=np.count_nonzero)
+
+
+def is_blank(answers: pd.DataFrame) -> np.ndarray:
+    """Mark the blank answers. Where there is only a mark, a blank cannot be told from an error."""
+    return each(answers["answer"], lambda cell: isinstance(cell, str) and not cell.strip())
 
 
 def note_stops(
@@ -40,67 +46,92 @@ def note_stops(
 ) -> None:
     """Name the people who stopped early or never began, and the gaps that nobody filled in."""
     person, ids = pd.factorize(answers["person_id"])
-    blank, trailing = _is_blank(answers["answer"]), not_reached(answers, passage_order)
-    unreached = np.bincount(person, trailing)
-    stopped = ids[unreached > 0]
-    if len(stopped) and _chance_explains(person, blank, trailing):
-        found.note(
-            where,
-            f"{len(stopped):,} of {counted(len(ids), 'person', 'people')} left their last few gaps "
-            "blank, which is no more than chance explains.",
-        )
-    elif len(stopped):
+    blank, trailing = is_blank(answers), not_reached(answers, passage_order)
+    unreached, began = np.bincount(person, trailing), np.bincount(person, ~blank) > 0
+    if len(stopped := ids[unreached > 0]):
         found.warn(
             where,
             f"{len(stopped):,} of {counted(len(ids), 'person', 'people')} stopped early, and did "
             f"not reach their last {np.median(unreached[unreached > 0]):.0f} gaps (the median): "
             f"{listed(map(quoted, stopped))}. Those gaps are wrong in their scores. "
-            "The time may have been too short. `calibrate --not-reached missing` keeps such gaps "
-            "from looking hard.",
+            "The time may have been too short.",
         )
-    filled = ~blank
-    if len(idle := ids[np.bincount(person, filled) == 0]):
+    if len(idle := ids[~began]):
         found.warn(
             where,
             f"every gap is blank, so the score is 0, for {listed(map(quoted, idle), PEOPLE_NAMED)}"
             ". Delete the rows of anyone who was absent.",
         )
-    places = answers[["passage_id", "gap"]].assign(filled=filled)
-    by_gap = places.groupby(["passage_id", "gap"], observed=True)["filled"].agg(["sum", "size"])
-    if len(void := by_gap.index[(by_gap["sum"] == 0) & (by_gap["size"] >= _MANY)]):
-        found.warn(
-            where,
-            f"nobody filled in {listed(f'{id_}:{gap}' for id_, gap in void)}, which is wrong for "
-            "all. If a gap could not be seen or answered, use --drop-gap PASSAGE:GAP.",
-        )
+    if blank.any():
+        seen = answers[["passage_id", "gap", "correct"]].assign(blank=blank)
+        _note_unfilled(seen[~trailing & began[person]], where, found)
 
 
-def _is_blank(typed: pd.Series) -> np.ndarray:
-    """Where there is only a mark, a blank cannot be told from a wrong answer."""
-    return each(typed, lambda cell: isinstance(cell, str) and not cell.strip())
+def _note_unfilled(answers: pd.DataFrame, where: str, found: Findings) -> None:
+    """A gap that nobody filled in is too hard, or was never shown. Stop if hardness won't do."""
+    by_gap = answers.groupby(["passage_id", "gap"], observed=True)["blank"].agg(["sum", "size"])
+    takers = by_gap["size"][(by_gap["sum"] == by_gap["size"]) & (by_gap["size"] >= _MANY)]
+    if takers.empty:
+        return
+    elsewhere = np.array([answers["blank"].sum(), (~answers["correct"]).sum()]) - takers.sum()
+    skipped = (elsewhere[0] + 1) / (elsewhere[1] + 2)  # the share of errors that are blanks
+    a, b = 4 * skipped, 4 * (1 - skipped)  # that share varies widely from gap to gap
+    chance = np.exp(betaln(a + takers.max(), b) - betaln(a, b))
+    (found.fault if chance < _BY_CHANCE else found.warn)(
+        where,
+        f"nobody filled in {listed(f'{id_}:{gap}' for id_, gap in takers.index)}, which would be "
+        "wrong for all. If a gap could not be seen or answered, give --drop-gap PASSAGE:GAP. If "
+        "it was only too hard, type a wrong answer into it for one person.",
+    )
 
 
-def _last_run(person: np.ndarray, place: np.ndarray, blank: np.ndarray) -> np.ndarray:
+def _last_run(owners: list[np.ndarray], place: np.ndarray, blank: np.ndarray) -> np.ndarray:
     """Find the blanks after each person's last answer, unless they may be ordinary omissions."""
+    person = owners[0]
     last = np.full(person.max() + 1, -1)
     np.maximum.at(last, person[~blank], place[~blank])
-    trailing = place > last[person]
+    trailing = (place > last[person]) & (last[person] >= 0)
     run = np.bincount(person, trailing)
-    unlikely = _chance_of_run(person, blank, run) < _BY_CHANCE
-    stopped = (last >= 0) & (run >= _SHORTEST_RUN) & unlikely
+    if run.max() < _SHORTEST_RUN:
+        return np.zeros(len(person), dtype=bool)
+    # A gap shows how often it is skipped where another answer proves that the person got there.
+    # For the very last gap, the answer just before it has to do.
+    end = np.zeros_like(last)
+    np.maximum.at(end, person, place)
+    final = (place == end[person]) & (run[person] < _SHORTEST_RUN) & (last[person] >= 0)
+    before = (place == end[person] - 1) & blank
+    telling = (place < last[person]) | (final & (np.bincount(person, before) == 0)[person])
+    chance = _chance_of_run(owners, blank, telling, trailing)
+    stopped = (run >= _SHORTEST_RUN) & (chance < _UNLIKELY)
+    # Among many people, some end on a few blanks that are unlikely for each alone.
+    if bdtrc(max(stopped.sum() - 1, 0), len(run), _UNLIKELY) > _BY_CHANCE:
+        stopped &= chance * len(run) < _BY_CHANCE
     return trailing & stopped[person]
 
 
-def _chance_of_run(person: np.ndarray, blank: np.ndarray, run: np.ndarray) -> np.ndarray:
-    """Return each person's chance of so many last blanks, by their habit of skipping before."""
-    worked, omitted = np.bincount(person) - run, np.bincount(person, blank) - run
-    return ((omitted + 1) / (worked + 2)) ** run
+def _chance_of_run(
+    owners: list[np.ndarray], blank: np.ndarray, telling: np.ndarray, trailing: np.ndarray
+) -> np.ndarray:
+    """Return each person's chance of skipping all their ``trailing`` gaps.
 
-
-def _chance_explains(person: np.ndarray, blank: np.ndarray, trailing: np.ndarray) -> bool:
-    """Among many people, some end on a few blanks that are unlikely for each alone."""
-    run = np.bincount(person, trailing)
-    expected = len(run) * _BY_CHANCE
-    many = np.count_nonzero(run) > expected + _Z * np.sqrt(expected * (1 - _BY_CHANCE))
-    sure = (run >= _LONG_RUN) & (_chance_of_run(person, blank, run) * len(run) < _BY_CHANCE)
-    return not (many or sure.any())
+    The log-odds of skipping are the sum of an effect of each owner: person, passage and gap.
+    """
+    skipped, known = blank[telling], [owner[telling] for owner in owners]
+    mean = logit((skipped.sum() + 0.5) / (len(skipped) + 1))
+    odds = np.full(len(skipped), mean)
+    effects = [np.zeros(owner.max() + 1) for owner in owners]
+    for _ in range(5):
+        for owner, effect in reversed([*zip(known, effects, strict=True)]):
+            chance = expit(odds)
+            precision = np.bincount(owner, chance * (1 - chance), len(effect)) + _EFFECT_SD**-2
+            pull = np.bincount(owner, skipped - chance, len(effect)) - effect / _EFFECT_SD**2
+            step = (pull / precision).clip(-1.5, 1.5)
+            effect += step
+            odds += step[owner]
+    person, doubt = owners[0][trailing], np.sqrt(1 / precision + _MOOD_SD**2)  # people came last
+    odds = mean + sum(e[owner[trailing]] for owner, e in zip(owners, effects, strict=True))
+    logs = [
+        np.bincount(person, np.log(expit(odds + node * doubt[person])), len(doubt))
+        for node in _NODES
+    ]
+    return _WEIGHTS @ np.exp(logs) / _WEIGHTS.sum()

@@ -22,8 +22,8 @@ def filled(folder, files):
 
 
 def contents(folder):
-    assert not list(folder.glob(".ctestlab*"))
-    files = (file for file in folder.rglob("*") if file.is_file())
+    assert not list(folder.glob(".ctestlab-swap"))
+    files = (file for file in folder.rglob("*") if file.is_file() and "-lock" not in file.name)
     return {file.relative_to(folder).as_posix(): file.read_text() for file in files}
 
 
@@ -93,4 +93,4 @@ def test_writers_and_readers_at_once_take_turns(tmp_path):
 
     with ThreadPoolExecutor(6) as pool:
         list(pool.map(write, sources))
-    assert contents(out) in versions
+    assert contents(out) in versions and len(list(out.iterdir())) == 6

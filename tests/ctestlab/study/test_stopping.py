@@ -4,6 +4,7 @@ from pathlib import Path
 import numpy as np
 import pytest
 
+from ctestlab.errors import InputError
 from ctestlab.study import read_study
 
 ALL, TWO = [10] * 5, [10, 10, 0, 0, 0]
@@ -103,6 +104,16 @@ def test_a_gap_that_nobody_filled_in_is_pointed_out(sitting):
     assert "nobody" not in "".join(sitting.read(drop_gaps=(("ferry", 10),)).warnings)
 
 
+def test_a_gap_that_a_whole_class_left_blank_against_its_habit_stops_the_reading(sitting):
+    sitting.wide([[10, 9, 10, 10, 10]] * 30)
+    file = sitting.folder / "answers.csv"
+    head, *rows = file.read_text().splitlines()
+    file.write_text("\n".join([head, *(row + "x" for row in rows)]))  # errors are typed here
+    with pytest.raises(InputError, match=r"nobody filled in ferry:10.*--drop-gap"):
+        sitting.read()
+    assert sitting.totals("s0", drop_gaps=(("ferry", 10),)) == (48, 49)
+
+
 def test_an_unfinished_attempt_that_is_kept_leaves_it_open(sitting):
     sitting.moodle(FIVE, [responses(sitting, row) for row in (TWO, ALL)], state="In progress")
     assert sitting.read(keep_unfinished=True).cautions == {"s0": "3 empty passages not counted"}
@@ -137,10 +148,10 @@ def test_24_of_62_stopped_early():
     [([[9, 9, 9, 9, 8]] * 2, False), ([[9, 9, 9, 9, 8]] * 12, True), ([[9, 9, 9, 9, 2]], True)],
     ids=["chance", "many-short-runs", "one-long-run"],
 )
-def test_stops_that_chance_explains_are_only_noted(sitting, stopping, warned):
+def test_stops_that_chance_explains_are_none(sitting, stopping, warned):
     study = sitting.wide(stopping + [ALL] * 60).read()
     assert any("stopped early" in warning for warning in study.warnings) == warned
-    assert any("no more than chance" in note for note in study.notes) != warned
+    assert study.not_reached().any() == warned
 
 
 @pytest.mark.parametrize(
@@ -151,10 +162,11 @@ def test_stops_that_chance_explains_are_only_noted(sitting, stopping, warned):
         ([10, 10, 10, 10, 9], 0),
         ([10, 10, 0, 10, 10], 0),
         ([5, 5, 5, 5, 7], 0),
-        ([5, 5, 5, 5, 4], 6),
+        ([5, 5, 5, 5, 4], 0),
+        ([9, 9, 9, 2, 0], 18),
         ([0, 0, 0, 0, 0], 0),
     ],
-    ids=["runs-on", "two", "lone", "skipped", "habit", "beyond-habit", "never-began"],
+    ids=["runs-on", "two", "lone", "skipped", "habit", "hard-end", "beyond-habit", "never-began"],
 )
 def test_which_blanks_were_not_reached(sitting, rights, gaps):
     assert sitting.wide([rights, ALL]).read(empty_passage="wrong").not_reached().sum() == gaps
