@@ -115,11 +115,8 @@ class Study:
     def not_reached(self) -> np.ndarray:
         """Return, for each row of `answers`, whether the person stopped before its gap.
 
-        Those are the blanks after a person's last answer, if there are at least two and the
-        person's habit of skipping does not explain them: with s blanks among the n gaps before,
-        a run of k counts if ((s + 1) / (n + 2))^k < 0.05. Passages count in the order of the
-        person's rows, or in that of `passages` if it explains more blanks in the whole study.
-        Nothing counts for someone who left everything blank, or where there are only marks.
+        Those are two or more blanks after a person's last answer, if skipping does not explain
+        them. Nothing counts for someone who left everything blank, or where there are only marks.
         """
         return stopping.not_reached(self.answers, self.passages)
 

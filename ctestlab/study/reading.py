@@ -184,6 +184,7 @@ def _read(
     _keep_answered(borrowed, bank, answers, found)
     if "answer" in answers.rows:
         note_stops(answers.rows, bank.passages, tables["answers"].name, found)
+        found.raise_faults()
     return _assembled(name, matcher, answers, people, ratings, found)
 
 
