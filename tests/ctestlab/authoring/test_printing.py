@@ -52,7 +52,9 @@ def printed(tmp_path):
 def boxes(cloze):
     """Return each box's answers, with whether they earn the mark."""
     bodies = re.findall(r"\{1:SHORTANSWER:(.*?)\}", cloze)
-    return [{re.sub("^(=|%0%)", "", o): o[0] == "=" for o in body.split("~")} for body in bodies]
+    return [
+        {re.sub("^(=|%0%)|#.*", "", o): o[0] == "=" for o in body.split("~")} for body in bodies
+    ]
 
 
 def moodle_accepts(cloze, typed):
