@@ -5,7 +5,7 @@ python scripts/document_gap_features.py
 
 from pathlib import Path
 
-from ctestlab.calibration.pretrained.gaps.design import ENGLISH_ONLY, TERMS
+from ctestlab.calibration.pretrained.gaps.design import TERMS
 from features.gaps import DIMENSIONS, FEATURES
 
 PAGE = Path(__file__).parents[1] / "docs" / "gap-features.md"
@@ -54,34 +54,6 @@ own.
 Both sets of features are cached by passage, show a progress bar on a terminal, and go to a
 [Dask cluster](benchmarks.md#cores-a-cluster-and-a-gpu) if one is named.
 """
-MEASURES = {
-    "rivalry": "5 tanh(*o* / 5), where *o* is the log odds, within ±6, that a learner "
-    "[chooses](model-card-gaps.md#which-word-comes-to-mind) a word outside the key.",
-    "rivalry_of_any_length": "The same with the length hidden, since not everyone counts "
-    "the blanks.",
-    "surprise": "Minus the solution's log probability with no prefix, averaged over the "
-    "three readings.",
-    "copied": "1 if the word or a form of it stands whole in the passage, and its Zipf is under 6.",
-    "copied_name": "1 if it does so, has a capital and is in no dictionary.",
-    "unsolved_neighbours": "The sum over the other gaps of σ((surprise − 7) / 2) × exp(−*d* / 12), "
-    "for a distance of *d* characters.",
-    "passage_difficulty": "The [passage model's](model-card-passages.md) logits, within ±3.",
-    "rarity": "6 − Zipf, and at least 0.",
-    "missing_letters": "Log2 of the number of characters to be written.",
-    "prefix_as_word": "The prefix's own Zipf if it has three letters or more, else 0.",
-    "apostrophe": "1 if the ending has one.",
-    "commoner_words": "The log odds, by frequency alone and within ±6, of the other words "
-    "that fit.",
-    "other_forms": "ln(1 + the odds, by frequency, of the word's other forms that are not too long "
-    "for the blanks).",
-    "cognate": "1 if the word has five letters or more, and a common word of the first language is "
-    "at least 0.75 alike by edit distance.",
-    "loanword": "2, less the Zipf by which the same spelling is rarer in the first "
-    "language; from 0 to 2.",
-    "level": "The level at which the word is learnt, from 1 (A1) to 6 (C2).",
-    "bookishness": "Zipf less the Zipf in speech, within ±1.",
-    "odd_spelling": "−log10 probability of the ending's least expected letter, among basic words.",
-}
 
 
 def page() -> str:
@@ -97,7 +69,7 @@ def page() -> str:
         lines.append("")
     lines += [OF_THE_MODEL, "| feature | measure | centre | step |", "|---|---|---|---|"]
     for name, term in TERMS.items():
-        measure = MEASURES[name] + " English only." * (name in ENGLISH_ONLY)
+        measure = term.meaning + " English only." * term.english_only
         numbers = f"{term.centre:g} | {term.step:g}".replace("-", "−")
         lines.append(f"| `{name}` | {measure} | {numbers} |")
     lines.append("")

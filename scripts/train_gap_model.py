@@ -22,8 +22,8 @@ from ctestlab.datasets.public.lee2019 import load_lee2019
 from ctestlab.datasets.public.lee2024 import load_lee2024
 from ctestlab.datasets.public.word_errors import load_word_errors
 from ctestlab.study import LEVELS, Study
-from features.gaps import rivals
-from features.gaps.reading import CUES
+from features.gaps.model import rivals
+from features.gaps.model.reading import CUES
 from lltm.crossed import fit_crossed
 
 LOGITS_A_LEVEL = 1.0  # as on the passage model's scale

@@ -9,12 +9,13 @@ from functools import cache, cached_property, lru_cache
 from typing import Any, Literal, NamedTuple
 
 import numpy as np
-import torch
 
 from features.gaps import lexicon
 from features.pretrained import device, load_pretrained
 
 MODEL = "FacebookAI/roberta-base"  # the English one
+FLOOR = -16.0  # the lowest natural log probability that is taken at its word
+SURE = 6.0  # the highest log odds
 _MOST_TOKENS = 500  # the models read 512 at a time
 _MOST_PIECES = 4  # of one word; later pieces seldom surprise
 _BATCH_TOKENS = 400
@@ -105,6 +106,8 @@ class LanguageModel:
 
     def _run(self, rows: set[Row]) -> Iterator[tuple[Row, np.ndarray]]:
         """Yield each row with the log probabilities of all pieces at its masks."""
+        import torch
+
         waiting = sorted(rows, key=lambda row: (-len(row), row))
         while waiting:
             # Rows of about one length go together, so that little time is spent on padding.
@@ -121,7 +124,7 @@ class LanguageModel:
             for row, own in zip(taken, scores.split(is_mask.sum(1).tolist()), strict=True):
                 yield row, own.numpy()
 
-    def _head(self, states: torch.Tensor) -> torch.Tensor:
+    def _head(self, states: Any) -> Any:
         """Score the masks alone, since the last layer is as costly as half of the others."""
         net = self.network
         if net.config.model_type == "distilbert":
@@ -185,6 +188,12 @@ def word_scores(steps: list[np.ndarray], pieces: np.ndarray, frequency: np.ndarr
         following &= piece == piece[0]
     group = np.unique(last, return_inverse=True)[1]
     return (scores + np.log(frequency / np.bincount(group, frequency)[group])).astype("float32")
+
+
+def log_odds(scores: np.ndarray, accepted: np.ndarray) -> float:
+    """Return the log odds, within ±6, of the accepted words against all the others."""
+    odds = np.logaddexp.reduce(scores[accepted]) - np.logaddexp.reduce(scores[~accepted])
+    return float(max(-SURE, min(odds, SURE)))
 
 
 def _padded(encoded: list[list[int]]) -> np.ndarray:

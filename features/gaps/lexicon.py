@@ -5,9 +5,9 @@ from collections import Counter
 from functools import cache, lru_cache
 from itertools import product
 from pathlib import Path
+from typing import Any
 
 import pandas as pd
-import pocketsphinx
 import wordfreq
 
 from features.languages.general import dictionary
@@ -91,12 +91,16 @@ def native_zipf(word: str, language: str) -> float:
 @cache
 def pronunciations() -> dict[str, str]:
     """Return the CMU dictionary's sounds for each word, separated by spaces."""
+    import pocketsphinx
+
     path = Path(pocketsphinx.get_model_path("en-us/cmudict-en-us.dict"))
     return dict(line.split(" ", 1) for line in path.read_text(encoding="utf-8").splitlines())
 
 
 @cache
-def _trigram_model() -> pocketsphinx.NGramModel:
+def _trigram_model() -> Any:
+    import pocketsphinx
+
     return pocketsphinx.NGramModel.readfile(pocketsphinx.get_model_path("en-us/en-us.lm.bin"))
 
 

@@ -1,9 +1,11 @@
 """A gap in its passage, in any language and without a parser."""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property, lru_cache
+
+import pandas as pd
 
 from features.gaps.language_model import Cloze
 from features.languages import get_language
@@ -74,6 +76,12 @@ class Slot:
         own = sum(start <= self.start for start, _ in words) - 1
         nearest = words[max(0, own - before) : own + after + 1]
         return nearest[0][0], max(nearest[-1][1], self.gap.end)
+
+
+def gap_index(passages: Mapping[str, Passage]) -> pd.MultiIndex:
+    """Return each gap's ``passage_id`` and number, from 1."""
+    keys = [(id_, at + 1) for id_, passage in passages.items() for at in range(len(passage.gaps))]
+    return pd.MultiIndex.from_tuples(keys, names=["passage_id", "gap"])
 
 
 def cloze(slots: Sequence[Slot], start: int, end: int, ends: Sequence[int] = ()) -> Cloze:

@@ -15,7 +15,7 @@ from features import embeddings, parallel
 from features.errors import SettingError
 from features.gaps import gap_features
 from features.gaps.language_model import LanguageModel
-from features.gaps.measures import gap_measures
+from features.gaps.model.measures import gap_measures
 from features.parallel import parallel_map
 from features.passages import parse_passage
 

@@ -9,7 +9,7 @@ import pandas as pd
 from ctestlab.datasets import load_studies
 from ctestlab.experiments.gaps.measures import difficulty_class
 from ctestlab.study import Study
-from features.gaps.table import gap_sites
+from features.gaps.paper.table import gap_sites
 from features.passages import Passage
 from features.surface import is_english
 

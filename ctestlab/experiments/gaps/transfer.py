@@ -1,12 +1,14 @@
 """The shipped gap model's second answers and abilities, set beside what people did."""
 
+from dataclasses import replace
+
 import numpy as np
 import pandas as pd
 
 from ctestlab.calibration.pretrained.gaps.intervals import matching_ability
 from ctestlab.study import Study
 from features.gaps import lexicon
-from features.gaps.alternatives import alternatives
+from features.gaps.model.alternatives import alternatives
 from features.passages import normalise_answer
 
 
@@ -19,7 +21,8 @@ def second_answers(gaps: pd.DataFrame, cue_weights: np.ndarray) -> pd.DataFrame:
     rows = []
     for rivals, wrong, place in gaps[["rivals", "wrong", "place"]].to_numpy():
         slot = rivals.slot
-        proposed = [word[len(slot.gap.prefix) :] for word in alternatives(rivals, cue_weights)]
+        words = alternatives(replace(rivals, weights=cue_weights))
+        proposed = [word[len(slot.gap.prefix) :] for word in words]
         listed = lexicon.starting_with(slot.prefix, slot.language)
         common = (it for it in listed if len(it) == len(slot.word) and it not in slot.accepted)
         for ending, other in zip(proposed, common, strict=False):

@@ -1,13 +1,16 @@
 import math
+import subprocess
+import sys
 
 import pytest
 
-from features.gaps import rivals
+from features.gaps import gap_features
 from features.gaps.language_model import MODEL
-from features.gaps.measures import gap_measures
-from features.gaps.reading import is_form_of
+from features.gaps.model import rivals
+from features.gaps.model.measures import gap_measures
+from features.gaps.model.reading import is_form_of
+from features.gaps.model.word import Word, word_measures
 from features.gaps.slot import Slot, cloze
-from features.gaps.words import word_measures
 from features.passages import parse_passage
 
 
@@ -25,15 +28,17 @@ def test_forms_of_a_word_differ_by_an_ending(first, second, expected):
 
 
 def test_words_of_other_lengths_compete_only_where_the_length_is_hidden():
-    shown, hidden = (word_measures("additions", "addi", length) for length in ("shown", "hidden"))
+    shown, hidden = (
+        word_measures(Word("additions", "addi", length)) for length in ("shown", "hidden")
+    )
     assert hidden["commoner_words"] > max(shown["commoner_words"], 0)
 
 
 def test_a_cognate_depends_on_both_languages():
-    assert word_measures("information", "infor", first_language="de")["cognate"] == 1
-    assert word_measures("yesterday", "yest", first_language="de")["cognate"] == 0
-    assert word_measures("problème", "prob", "shown", "en", "fr")["cognate"] == 1
-    assert math.isnan(word_measures("garten", "gar", "shown", "de", "de")["cognate"])
+    assert word_measures(Word("information", "infor", first_language="de"))["cognate"] == 1
+    assert word_measures(Word("yesterday", "yest", first_language="de"))["cognate"] == 0
+    assert word_measures(Word("problème", "prob", "shown", "en", "fr"))["cognate"] == 1
+    assert math.isnan(word_measures(Word("garten", "gar", "shown", "de", "de"))["cognate"])
 
 
 @pytest.mark.parametrize(
@@ -68,3 +73,39 @@ def test_a_reading_is_kept_on_disk_even_if_the_key_grows(monkeypatch):
     wider = measures("Scientists have ma[ny|de] tools.")
     assert wider["surprise"].tolist() == first["surprise"].tolist()
     assert wider["rivals"].iloc[0].accepted.sum() == 2
+
+
+def test_features_of_either_system_come_by_name_in_the_order_asked():
+    passages = {"p": parse_passage("The d[og] wagged i[ts] tail.")}
+    table = gap_features(passages, names=["rarity", "content_word", "surprise", "frequency"])
+    assert list(table) == ["rarity", "content_word", "surprise", "frequency"]
+    assert table["content_word"].tolist() == [1, 0]
+    assert table["rarity"].iloc[0] == pytest.approx(6 - table["frequency"].iloc[0])
+
+
+def test_counting_words_loads_no_model():
+    program = (
+        "import sys; from features.gaps import gap_features;"
+        "from features.passages import parse_passage;"
+        "passages = {'p': parse_passage('Der Hu[nd] bellt.')};"
+        "print(*gap_features(passages, names=['frequency', 'rarity'], language='de').iloc[0]);"
+        "assert not {'torch', 'spacy'} & set(sys.modules)"
+    )
+    printed = subprocess.check_output([sys.executable, "-c", program], text=True)
+    assert list(map(float, printed.split())) == pytest.approx([4.9, 1.1], abs=0.2)
+
+
+@pytest.mark.parametrize(
+    ("options", "message"),
+    [({"names": ["cognate"]}, "first language"), ({"names": ["senses"], "language": "de"}, "only")],
+)
+def test_a_feature_that_cannot_be_measured_is_refused(options, message):
+    with pytest.raises(ValueError, match=message):
+        gap_features({}, **options)
+
+
+def test_the_strongest_rivals_are_outside_the_key():
+    [own] = measures("Scientists have ma[ny] tools.")["rivals"]
+    [wider] = measures("Scientists have ma[ny|de] tools.")["rivals"]
+    assert own.strongest()[0] == "made"
+    assert not {"many", "made"} & set(wider.strongest(0))

@@ -7,8 +7,8 @@ from pathlib import Path
 import pytest
 
 from features.gaps import DIMENSIONS, FEATURES, gap_features, spelling
-from features.gaps.candidates import candidate_space, expected_lengths
-from features.gaps.table import gap_sites
+from features.gaps.paper.candidates import candidate_space, expected_lengths
+from features.gaps.paper.table import gap_sites
 from features.passages import parse_passage
 
 EASY_THEN_RARE = "If y[ou] look around, the chances seem plen[tiful]."
@@ -19,6 +19,7 @@ UNUSUAL_THEN_USUAL = "The o[ar] lay in one o[f] the boats."
 # The first gap's value is the higher.
 HIGHER = {
     "frequency": EASY_THEN_RARE,
+    "content_word": "The d[og] lay o[n] the mat.",
     "trigram_probability": "In the United States o[f] America they write o[n] paper.",
     "senses": "They found a we[ll] with no oxy[gen].",
     "word_level": "The plen[tiful] food was go[od].",

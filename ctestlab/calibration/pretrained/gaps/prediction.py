@@ -16,7 +16,7 @@ from features.construction import standard_ctest
 from features.errors import LanguageError
 from features.gaps import gap_alternatives
 from features.gaps.lexicon import native_frequencies
-from features.gaps.rivals import check_length
+from features.gaps.model.rivals import check_length
 from features.languages import ENGLISH, Language, common_language
 from features.passages import Passage
 

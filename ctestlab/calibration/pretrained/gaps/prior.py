@@ -14,7 +14,7 @@ import pandas as pd
 from ctestlab.calibration.pretrained.gaps.intervals import spread_of
 from ctestlab.errors import InputError
 from ctestlab.study import LEVELS
-from features.gaps.rivals import check_length, masked_model
+from features.gaps.model.rivals import check_length, masked_model
 from features.languages import Language, get_language
 
 FORMAT_VERSION = 2

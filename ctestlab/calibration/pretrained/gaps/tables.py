@@ -6,8 +6,8 @@ import pandas as pd
 
 from ctestlab.calibration.pretrained.gaps.design import text_measures
 from ctestlab.study import Study
+from features.gaps.model.word import Word, word_measures
 from features.gaps.slot import Slot
-from features.gaps.words import word_measures
 from features.passages import normalise_answer
 
 _CONTEXTS_ALIKE = 0.4  # the correlation of a word's error rates in two passages
@@ -59,7 +59,9 @@ def word_table(errors: pd.DataFrame) -> pd.DataFrame:
     words = errors["word"].str.lower().str.replace("’", "'")
     errors = errors.assign(word=words)[words.str.fullmatch(r"[a-z]{2,}('s)?")]
     halves = [(word, word[: sum(map(str.isalpha, word)) // 2]) for word in errors["word"]]
-    table = pd.DataFrame([word_measures(*half, "hidden") for half in halves], errors.index)
+    table = pd.DataFrame(
+        [word_measures(Word(*half, "hidden", "de")) for half in halves], errors.index
+    )
     # A common word was gapped in many passages, so its rate owes less to any one context.
     passages = 1 + 10 ** (1 - table["rarity"])
     return table.assign(

@@ -1,6 +1,7 @@
 """The gap model as a scikit-learn estimator. docs/model-card-gaps.md gives the method."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 from typing import Any, Self
 
 import numpy as np
@@ -10,11 +11,12 @@ from sklearn.base import BaseEstimator, RegressorMixin
 from sklearn.linear_model import LinearRegression
 from sklearn.model_selection import GroupKFold
 
-from ctestlab.calibration.pretrained.gaps.design import OF_CONTEXT, OF_WORD, TERMS, centred
+from ctestlab.calibration.pretrained.gaps.design import TERMS, centred
 from ctestlab.calibration.pretrained.gaps.fitting import Rates, fit_choices, fit_rates
 from ctestlab.calibration.pretrained.gaps.intervals import fit_spread, stretch
-from features.gaps.rivals import cue_weights
-from features.gaps.words import word_measures
+from features.gaps.model.context import OF_CONTEXT, context_measures
+from features.gaps.model.rivals import cue_weights
+from features.gaps.model.word import OF_WORD, Word, word_measures
 
 BY_ABILITY = ("rarity", "level")
 _PENALTIES = (30.0, 10.0, 100.0, 300.0)  # the first serves where none can be chosen
@@ -61,7 +63,7 @@ class GapRegressor(RegressorMixin, BaseEstimator):
         rows = gaps[["study", "text", "place"]].assign(
             rate=np.asarray(rates), weight=_precision(gaps["people"]), hidden=False
         )
-        rows = pd.concat([rows, centred(gaps, self.cue_weights_)], axis=1)
+        rows = pd.concat([rows, self._features(gaps)], axis=1)
         if self.words is not None:
             rows = pd.concat([rows, self._in_a_usual_context(self.words, gaps)])
         groups = rows["study"].unique()
@@ -84,7 +86,7 @@ class GapRegressor(RegressorMixin, BaseEstimator):
 
     def predict(self, gaps: pd.DataFrame) -> np.ndarray:
         """Return each gap's error rate."""
-        design = centred(gaps, self.cue_weights_).assign(intercept=1.0)[self.weights_.index]
+        design = self._features(gaps).assign(intercept=1.0)[self.weights_.index]
         ability = gaps["study"].map(self.abilities_).fillna(0.0) if "study" in gaps else 0.0
         logits = design @ self.weights_ + ability * (design @ self.by_ability_ - 1)
         return expit(logits.to_numpy(float))
@@ -105,15 +107,17 @@ class GapRegressor(RegressorMixin, BaseEstimator):
             "covariance": (stretch(spread) ** 2 * self.covariance_).tolist(),
         }
 
+    def _features(self, gaps: pd.DataFrame, length: str = "shown") -> pd.DataFrame:
+        """Measure the context again, since the choice among rivals is part of what is fitted."""
+        own = [replace(each, weights=self.cue_weights_, length=length) for each in gaps["rivals"]]
+        return centred(gaps.assign(**pd.DataFrame(map(context_measures, own), gaps.index)))
+
     def _in_a_usual_context(self, words: pd.DataFrame, gaps: pd.DataFrame) -> pd.DataFrame:
         """Give each word the context that such words would have with the length hidden."""
         slots = [rivals.slot for rivals in gaps["rivals"]]
-        unseen = [word_measures(slot.word, slot.prefix, "hidden") for slot in slots]
-        known = centred(
-            gaps.assign(**pd.DataFrame(unseen, gaps.index)), self.cue_weights_, "hidden"
-        )
-        table, of_word = centred(words, self.cue_weights_), list(OF_WORD)
-        of_context = [name for name in OF_CONTEXT if name != "passage_difficulty"]
+        unseen = [word_measures(Word(slot.word, slot.prefix, "hidden", "de")) for slot in slots]
+        known = self._features(gaps.assign(**pd.DataFrame(unseen, gaps.index)), "hidden")
+        table, of_word, of_context = centred(words), list(OF_WORD), list(OF_CONTEXT)
         usual = LinearRegression().fit(known[of_word], known[of_context])
         table[of_context] = usual.predict(table[of_word])
         labels = words[["study", "place", "weight"]].assign(rate=words["error_rate"], hidden=True)

@@ -21,7 +21,7 @@ from ctestlab.datasets.public.lee2019 import load_lee2019
 from ctestlab.datasets.public.lee2024 import load_lee2024
 from ctestlab.datasets.public.word_errors import load_word_errors
 from ctestlab.study.model import Study, describe_passages, describe_people, mark_answers
-from features.gaps.rivals import cue_weights
+from features.gaps.model.rivals import cue_weights
 from features.passages import parse_passage
 
 BONES = {"p": parse_passage("Scientists have ma[ny] tools f[or] dating skel[etons].")}

@@ -3,7 +3,7 @@ from collections import Counter
 import pandas as pd
 
 from ctestlab.experiments.gaps.transfer import second_answers
-from features.gaps.rivals import cue_weights, gap_rivals
+from features.gaps.model.rivals import cue_weights, gap_rivals
 from features.passages import parse_passage
 
 

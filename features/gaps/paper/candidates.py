@@ -8,8 +8,8 @@ import numpy as np
 from rapidfuzz.distance import Levenshtein
 
 from features.gaps import lexicon
-from features.gaps.catalogue import Dimension
-from features.gaps.site import Site
+from features.gaps.paper.catalogue import Dimension
+from features.gaps.paper.site import Site
 
 CANDIDATES = Dimension("candidates")
 feature = CANDIDATES.feature

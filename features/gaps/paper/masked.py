@@ -10,11 +10,19 @@ from functools import lru_cache
 
 import numpy as np
 
-from features.gaps.catalogue import Dimension
-from features.gaps.language_model import MODEL, Cloze, language_model, sharing_prefix, vocabulary
-from features.gaps.reading import FLOOR
-from features.gaps.rivals import log_odds
-from features.gaps.site import Site
+from features.gaps import lexicon
+from features.gaps.language_model import (
+    FLOOR,
+    MODEL,
+    Cloze,
+    language_model,
+    log_odds,
+    sharing_prefix,
+    vocabulary,
+)
+from features.gaps.paper import solution
+from features.gaps.paper.catalogue import Dimension
+from features.gaps.paper.site import Site
 from features.gaps.slot import Slot, cloze
 from features.passages import Passage
 
@@ -22,6 +30,9 @@ MASKED = Dimension("language model")
 feature = MASKED.feature
 
 NEAREST_WORDS = 6  # on each side
+# Fitted to the 2019 study's typed answers. They stay, so that `learner_odds` keeps its meaning.
+_CUE_WEIGHTS = (0.183, 0.114, 0.571, 3.106, 0.874, 0.456)
+_OBSCURE_BELOW = 3.0  # once in a million words
 
 
 @dataclass(frozen=True)
@@ -81,3 +92,33 @@ def predictability(site: Site) -> float:
     """Log probability of the solution with no prefix to help, averaged over the two readings."""
     found = completions(site)
     return float(np.maximum([found.hidden[0], found.shown[0]], FLOOR).mean())
+
+
+@feature(f"{MODEL}, wordfreq, the 2019 study's typed answers")
+def learner_odds(site: Site) -> float:
+    """Log odds of the solution for a reader who goes by context, frequency and length together.
+
+    A word is chosen with a chance that grows exponentially with a weighted sum of its cues.
+    """
+    found = completions(site)
+    zipfs = np.fromiter(map(lexicon.zipf, found.words), float)
+    zipfs[0] = solution.frequency(site)
+    lengths = np.fromiter(map(len, found.words), int)
+    right_length = lengths == len(site.word)
+    # Learners do not expect a possessive, so "world" is a full rival of "world's".
+    owner = site.word.partition("'")[0]
+    if site.token.pos_ in ("NOUN", "PROPN") and owner in found.words:
+        right_length[found.words.index(owner)] = True
+    is_half = len(site.word) // 2 == len(site.prefix)
+    cues = [
+        np.maximum(found.hidden, FLOOR),
+        np.maximum(found.shown, FLOOR),
+        np.log(10) * zipfs,
+        right_length,
+        is_half & (lengths // 2 == len(site.prefix)) & ~right_length,
+        np.fromiter(map(site.intact_words.__contains__, found.words), bool),
+    ]
+    # An obscure name has no rival in the word list, and yet nobody can know how it ends.
+    is_unseen_name = solution.is_name(site) and not solution.intact_elsewhere(site)
+    odds = log_odds(np.column_stack(cues) @ _CUE_WEIGHTS, found.accepted)
+    return min(odds, 0.0) if is_unseen_name and zipfs[0] < _OBSCURE_BELOW else odds

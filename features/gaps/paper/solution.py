@@ -5,8 +5,8 @@ import math
 from rapidfuzz.distance import Levenshtein
 
 from features.gaps import lexicon, spelling
-from features.gaps.catalogue import Dimension
-from features.gaps.site import Site
+from features.gaps.paper.catalogue import Dimension
+from features.gaps.paper.site import Site
 
 SOLUTION = Dimension("solution")
 feature = SOLUTION.feature
@@ -36,8 +36,15 @@ _BASIC = "the 850 commonest A1 words"
 def frequency(site: Site) -> float:
     """How common the word is: log10 of its uses in a billion words."""
     # A name such as Deutsche Bahn is rare in English, and yet well known to the learners.
-    at_home = lexicon.native_zipf(site.word, site.first_language) if is_name(site) else 0
-    return max(lexicon.zipf(site.word), at_home)
+    if site.first_language and site.language == "en" and is_name(site):
+        return max(lexicon.zipf(site.word), lexicon.native_zipf(site.word, site.first_language))
+    return lexicon.zipf(site.word, site.language)
+
+
+@feature("spaCy", "DKPro Core")
+def content_word(site: Site) -> float:
+    """The word is a noun, name, full verb, adjective or adverb, and so no function word."""
+    return site.token.pos_ in ("NOUN", "PROPN", "VERB", "ADJ", "ADV")
 
 
 @feature("cefrpy")
@@ -112,7 +119,7 @@ for _name in PHRASE_HEADS:
 @feature("spaCy")
 def is_name(site: Site) -> float:
     """The word is a name or part of one."""
-    return site.token.pos_ == "PROPN" and site.text[site.start].isupper()
+    return site.text[site.start].isupper() and site.token.pos_ == "PROPN"
 
 
 @feature("spaCy, wordfreq")
@@ -139,6 +146,8 @@ def tag_sequence_probability(site: Site) -> float:
 @feature("wordfreq", "UBY's translations")
 def cognate_similarity(site: Site) -> float:
     """Likeness in spelling, 0 to 1, to the nearest common word of the learners' first language."""
+    if site.first_language is None:
+        return 0
     forms = {site.word, site.lemma}
     return max(spelling.cognate_similarity(form, site.first_language) for form in forms)
 

@@ -9,12 +9,12 @@ from typing import Any
 import numpy as np
 
 from features.gaps import lexicon
-from features.gaps.language_model import language_model, sharing_prefix, vocabulary
+from features.gaps.language_model import FLOOR, language_model, sharing_prefix, vocabulary
 from features.gaps.slot import Slot, cloze
 from features.languages import get_language
 from features.passages import Passage
 
-MODULES = ("reading", "language_model", "slot", "lexicon")  # all that a reading depends on
+MODULES = ("model/reading", "language_model", "slot", "lexicon")  # all that a reading depends on
 CUES = (
     "whole_passage",  # natural log probability, with every gap hidden
     "words_before",  # the same from the eight words before it, all shown
@@ -25,7 +25,6 @@ CUES = (
     "right_length",
     "too_long",
 )
-FLOOR = -16.0  # the lowest natural log probability that is taken at its word
 _WORDS_BEFORE, _NEAREST_WORDS = 8, 2
 _KEPT, _KEPT_OF_RIGHT_LENGTH = 30, 20
 _COMMON, _OBSCURE = 6.0, 3.0  # Zipf values

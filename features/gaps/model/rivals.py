@@ -6,22 +6,22 @@ it: a conditional logit.
 
 import json
 from collections.abc import Mapping
-from dataclasses import dataclass
-from functools import cache, partial
+from dataclasses import dataclass, field
+from functools import cache, cached_property, partial
 
 import numpy as np
 
 from features.gaps import lexicon
-from features.gaps.reading import CUES, MODULES, read_gaps
+from features.gaps.cache import for_each_passage
+from features.gaps.language_model import log_odds
+from features.gaps.model.reading import CUES, MODULES, read_gaps
 from features.gaps.slot import Slot
-from features.gaps.stored import for_each_passage
 from features.languages import Language, get_language
 from features.passages import Gap, Passage
 from features.pretrained import REVISIONS
 
 LENGTHS = ("shown", "hidden")
 WEIGHTS_FILE = lexicon.DATA / "cues.json"
-SURE = 6.0  # the highest log odds
 # Takers who see no blanks still expect about half of the word to be missing.
 HALF_WORD_PULL = 1.0
 
@@ -34,45 +34,66 @@ class Rivals:
         slot: the gap.
         cues: shape (words, `CUES`).
         is_guess: the solution is an obscure name, which nobody can know although it has no rival.
+        passage: the rivals of every gap of the passage, this one included.
+        weights: of the cues.
+        length: whether takers see how many letters are missing, as one of `LENGTHS`.
     """
 
     slot: Slot
     words: list[str]
     cues: np.ndarray
     is_guess: bool
+    passage: list["Rivals"] = field(repr=False)
+    weights: np.ndarray
+    length: str = "shown"
 
     def cue(self, name: str) -> np.ndarray:
         """Return one of the `CUES` for every word."""
         return self.cues[:, CUES.index(name)]
 
-    @property
+    @cached_property
     def accepted(self) -> np.ndarray:
         """Which words are in the key."""
         return np.array([word in self.slot.accepted for word in self.words])
 
-    def scores(self, weights: np.ndarray, length: str = "shown") -> np.ndarray:
-        """Return each word's log chance of being chosen, up to a constant."""
-        if length == "shown":
-            return self.cues @ weights
-        lengths = np.array([len(word) for word in self.words])
-        return self.cues[:, :-2] @ weights[:-2] + half_word_pull(lengths, self.slot.prefix)
+    @cached_property
+    def surprise(self) -> float:
+        """Minus the solution's log probability with no prefix, as the mean of the readings."""
+        return -self.cues[0, :3].mean(dtype=float)
 
-    def odds(self, weights: np.ndarray, length: str = "shown") -> float:
-        """Return the log odds that a word of the key is chosen."""
-        odds = log_odds(self.scores(weights, length), self.accepted)
+    @cached_property
+    def chances(self) -> np.ndarray:
+        """Each word's chance of being chosen, by a learner who writes one of them."""
+        scores = self.cues @ self.weights
+        if self.length == "hidden":
+            pull = half_word_pull(np.array([len(word) for word in self.words]), self.slot.prefix)
+            scores = self.cues[:, :-2] @ self.weights[:-2] + pull
+        return np.exp(scores - np.logaddexp.reduce(scores))
+
+    @property
+    def odds(self) -> float:
+        """The log odds that a word of the key is chosen."""
+        odds = log_odds(np.log(self.chances), self.accepted)
         return min(odds, 0.0) if self.is_guess else odds
+
+    def strongest(self, least: float = 0.1) -> list[str]:
+        """Return the words outside the key with at least this chance, as written, best first.
+
+        They come to mind, and need not fit: those that do are the gap's `alternatives`.
+        """
+        order = np.argsort(-self.chances, kind="stable")
+        strong = order[(self.chances[order] >= least) & ~self.accepted[order]]
+        return [self.written(self.words[at]) for at in strong]
+
+    def written(self, word: str) -> str:
+        """Return one of the words as it would stand in the text."""
+        return self.slot.gap.prefix + word[len(self.slot.prefix) :]
 
 
 def half_word_pull(lengths: np.ndarray, prefix: str) -> np.ndarray:
     """Favour the words of which the prefix is half, if it is half of the first."""
     is_half = lengths // 2 == len(prefix)
     return HALF_WORD_PULL * (is_half & is_half[0])
-
-
-def log_odds(scores: np.ndarray, accepted: np.ndarray) -> float:
-    """Return the log odds, within ±6, of the accepted words against all the others."""
-    odds = np.logaddexp.reduce(scores[accepted]) - np.logaddexp.reduce(scores[~accepted])
-    return float(max(-SURE, min(odds, SURE)))
 
 
 @cache
@@ -103,12 +124,16 @@ def masked_model(language: str | Language) -> str:
 
 
 def gap_rivals(
-    passages: Mapping[str, Passage], language: str = "en", model: str | None = None
+    passages: Mapping[str, Passage],
+    language: str = "en",
+    model: str | None = None,
+    length: str = "shown",
 ) -> dict[tuple[str, int], Rivals]:
     """Return each gap's rivals by passage id and gap number (from 1).
 
     ``model`` names another masked language model than the language's own.
     """
+    check_length(length)
     model = model or masked_model(language)
     # The key plays no part until a word is marked, so widening it needs no new reading.
     bare = (
@@ -119,10 +144,11 @@ def gap_rivals(
     stored = for_each_passage(
         partial(read_gaps, language=language, model=model), bare, recipe, MODULES
     )
-    return {
-        (passage_id, index + 1): Rivals(
-            Slot(passage, index, language=language), words, np.array(cues, "float32"), is_guess
-        )
-        for (passage_id, passage), gaps in zip(passages.items(), stored, strict=True)
-        for index, (words, cues, is_guess) in enumerate(gaps)
-    }
+    found, weights = {}, cue_weights(language)
+    for (passage_id, passage), gaps in zip(passages.items(), stored, strict=True):
+        own: list[Rivals] = []
+        for index, (words, cues, is_guess) in enumerate(gaps):
+            slot, table = Slot(passage, index, language=language), np.array(cues, "float32")
+            own.append(Rivals(slot, words, table, is_guess, own, weights, length))
+            found[passage_id, index + 1] = own[-1]
+    return found

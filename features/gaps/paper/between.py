@@ -2,9 +2,9 @@
 
 import math
 
-from features.gaps import solution
-from features.gaps.catalogue import Dimension
-from features.gaps.site import Site
+from features.gaps.paper import solution
+from features.gaps.paper.catalogue import Dimension
+from features.gaps.paper.site import Site
 
 BETWEEN = Dimension("between gaps")
 feature = BETWEEN.feature

@@ -3,7 +3,7 @@
 from collections.abc import Callable
 from dataclasses import dataclass
 
-from features.gaps.site import Site
+from features.gaps.paper.site import Site
 
 Measure = Callable[[Site], float]
 

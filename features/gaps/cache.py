@@ -20,7 +20,7 @@ def for_each_passage(
     measure: Callable[[Passage], Any],
     passages: Iterable[Passage],
     recipe: str,
-    modules: tuple[str, ...] = ("*",),
+    modules: tuple[str, ...],
 ) -> Iterator[Any]:
     """Yield ``measure(passage)``, which must be plain JSON, for each passage.
 

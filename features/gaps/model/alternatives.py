@@ -5,7 +5,8 @@ from collections.abc import Mapping
 import numpy as np
 import pandas as pd
 
-from features.gaps.rivals import Rivals, check_length, cue_weights, gap_rivals
+from features.gaps.model.rivals import Rivals, gap_rivals
+from features.gaps.slot import gap_index
 from features.languages import get_language
 from features.passages import Passage
 
@@ -23,25 +24,21 @@ def gap_alternatives(
     Where the ``length`` is ``shown`` they have a letter for each blank; where it is ``hidden``
     they may be shorter or longer.
     """
-    check_length(length)
-    language = get_language(language).code
-    found = gap_rivals(passages, language)
-    words = [alternatives(rivals, cue_weights(language), length) for rivals in found.values()]
-    index = pd.MultiIndex.from_tuples(list(found), names=["passage_id", "gap"])
-    return pd.Series(words, index=index, name="alternatives", dtype=object)
+    found = gap_rivals(passages, get_language(language).code, length=length)
+    words = [alternatives(rivals) for rivals in found.values()]
+    return pd.Series(words, gap_index(passages), name="alternatives", dtype=object)
 
 
-def alternatives(rivals: Rivals, weights: np.ndarray, length: str = "shown") -> list[str]:
+def alternatives(rivals: Rivals) -> list[str]:
     """Return one gap's second answers as they would be written, the likeliest first."""
-    slot, scores = rivals.slot, rivals.scores(weights, length)
-    chosen = np.exp(scores - np.logaddexp.reduce(scores))
+    slot, chosen = rivals.slot, rivals.chances
     # The nearest words judge the grammar best, and the whole passage the sense.
     fit = (rivals.cue("nearest_words") + rivals.cue("whole_passage")) / 2
     fits = fit >= max(np.log(_LEAST_PROBABILITY), fit[0] + np.log(_LEAST_SHARE))
     fits &= ~rivals.accepted & (chosen >= _LEAST_CHOSEN)
-    if length == "shown":
+    if rivals.length == "shown":
         fits &= rivals.cue("right_length") > 0
-    words = [rivals.words[at] for at in np.argsort(-scores, kind="stable") if fits[at]]
+    words = [rivals.words[at] for at in np.argsort(-chosen, kind="stable") if fits[at]]
     # The model cannot tell "friedman" from its first piece, "fried".
     real = [
         word
@@ -49,4 +46,4 @@ def alternatives(rivals: Rivals, weights: np.ndarray, length: str = "shown") -> 
         if get_language(slot.language).is_word(word)
         and not any(word[:-2].startswith(stem) for stem in (slot.word, *words[:at]))
     ]
-    return [slot.gap.prefix + word[len(slot.prefix) :] for word in real][:MOST]
+    return [rivals.written(word) for word in real][:MOST]

@@ -10,8 +10,8 @@ from functools import lru_cache
 from typing import TYPE_CHECKING
 
 from features.gaps import spelling
-from features.gaps.catalogue import Dimension
-from features.gaps.solution import PHRASE_HEADS, WORD_CLASSES
+from features.gaps.paper.catalogue import Dimension
+from features.gaps.paper.solution import PHRASE_HEADS, WORD_CLASSES
 
 if TYPE_CHECKING:
     from spacy.tokens import Doc, Span, Token

@@ -1,13 +1,15 @@
-"""A gap in its parsed English surroundings: what the 2014 paper's features are computed from."""
+"""A gap in its parsed surroundings: what the 2014 paper's features are computed from."""
 
 from __future__ import annotations
 
 from dataclasses import dataclass
-from functools import cached_property
+from functools import cached_property, lru_cache
 from typing import TYPE_CHECKING
 
 from features.gaps.lexicon import EDGE
 from features.gaps.slot import WORD, Slot
+from features.languages import get_language
+from features.parsing import parse
 
 if TYPE_CHECKING:
     from spacy.tokens import Doc, Span, Token
@@ -15,10 +17,13 @@ if TYPE_CHECKING:
 
 @dataclass(frozen=True, eq=False)
 class Site(Slot):
-    """One gap of a parsed passage."""
+    """One gap of a passage, which is parsed when a feature first asks for it."""
 
-    doc: Doc
-    first_language: str = "de"
+    first_language: str | None = None
+
+    @cached_property
+    def doc(self) -> Doc:
+        return _parsed(self.passage.text, self.language)
 
     @cached_property
     def token(self) -> Token:
@@ -50,4 +55,12 @@ class Site(Slot):
     def previous(self) -> Site | None:
         if self.index == 0:
             return None
-        return Site(self.passage, self.index - 1, self.doc, self.first_language)
+        return Site(self.passage, self.index - 1, self.first_language, language=self.language)
+
+
+@lru_cache(maxsize=8)
+def _parsed(text: str, code: str) -> Doc:
+    language = get_language(code)
+    if language.parser is None:
+        raise ValueError(f"This feature needs a parser, and there is none for {language.name}.")
+    return parse([text], language.parser)[0]
