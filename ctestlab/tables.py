@@ -1,6 +1,7 @@
 """Write tables to the terminal, CSV and workbooks: whole or not at all, and text as text."""
 
 import csv
+import io
 import re
 import sys
 import tempfile
@@ -20,6 +21,7 @@ _WIDEST = 100  # characters of a column
 # A spreadsheet would run such a CSV cell as a formula; a plain number is harmless. It gets
 # an apostrophe in front, as does one that looks guarded already, so that reading can undo it.
 _FORMULA = re.compile(r"^(?='*[=+\-@\t\r])(?![+-]\d+(?:\.\d+)?\Z)")
+_GUARD = re.compile(r"^'(?='*[=+\-@\t\r])")
 _NOT_IN_XML = re.compile(r"[\x00-\x08\x0b\x0c\x0e-\x1f\ufffe\uffff]")
 
 
@@ -40,6 +42,15 @@ def write_table(table: pd.DataFrame, out: Path | None = None) -> None:
             scratch.write_bytes(_csv(table).encode())
     else:
         raise InputError(f"{out}: cannot write this kind of file. End its name in .csv or .xlsx.")
+
+
+def read_table(written: bytes) -> pd.DataFrame:
+    """Undo `write_table` for CSV: ids stay text, and so does a word such as *null*."""
+    texts = dict.fromkeys(("person_id", "passage_id", "source_id", "word", "band"), str)
+    table = pd.read_csv(io.BytesIO(written), dtype=texts, keep_default_na=False, na_values=[""])
+    for column in table.select_dtypes("str"):
+        table[column] = table[column].fillna("").str.replace(_GUARD, "", regex=True)
+    return table
 
 
 def write_workbook(sheets: Mapping[str, pd.DataFrame], out: Path) -> None:

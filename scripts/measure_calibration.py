@@ -15,7 +15,7 @@ import numpy as np
 import pandas as pd
 
 from benchmarks.simulated_bank import SimulatedBank
-from ctestlab.calibration import calibrate
+from ctestlab import calibrate
 from ctestlab.calibration.analysis import analyse
 from ctestlab.calibration.levels import Z90
 from ctestlab.calibration.plan import Plan
@@ -69,7 +69,7 @@ def cost(people: int, passages: int) -> None:
     study = bank.study(bank.rng.normal(size=people), booklets, group=np.resize(["a", "b"], people))
     start = time.process_time()
     with tempfile.TemporaryDirectory() as folder:
-        calibrate(study, Path(folder, "out"), text=False)
+        calibrate(study, text=False).save(Path(folder, "out"))
     seconds, peak = time.process_time() - start, resource.getrusage(resource.RUSAGE_SELF).ru_maxrss
     click.echo(f"{len(study.answers):,} answers: {seconds:.0f} s of CPU, {peak / 2**20:.1f} GB")
 

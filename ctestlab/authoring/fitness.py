@@ -34,7 +34,7 @@ def settle(order: Order, passages: Mapping[str, Passage]) -> tuple[Order, dict[s
         if other != language
     }
     if calibration and not (order.keeps_gaps and is_piloted(passages, order)):
-        from ctestlab.calibration.unpiloted import with_gap_weights
+        from ctestlab.calibration.gap_model import with_gap_weights
 
         calibration = with_gap_weights(calibration)
     length = order.length or "shown"

@@ -13,7 +13,7 @@ from features.languages import get_language
 from features.passages import normalise_answer
 
 if TYPE_CHECKING:
-    from ctestlab.calibration import Calibration
+    from ctestlab.calibration.model import Calibration
 
 STANDARD_GAPS = 20
 TOLERANCE = 0.02  # a test this near its target has met it
@@ -36,7 +36,7 @@ class Order:
         forbid: words never to gap. Case is ignored in both lists.
         length: whether takers see how many letters are missing: ``shown`` (default) or ``hidden``.
         language: the passages' ISO 639 code. By default it is detected.
-        calibration: from `ctestlab.calibration.load_calibration`, to give rates for its people.
+        calibration: from `ctestlab.load`, to give rates for its people.
             The length, language and first language are then its own.
 
     Raises:
@@ -83,7 +83,7 @@ class Order:
         if faults:
             raise InputError(*faults)
         if self.calibration:
-            from ctestlab.calibration.unpiloted import under_conditions
+            from ctestlab.calibration.gap_model import under_conditions
 
             own = None if self.first_language == Order.first_language else self.first_language
             calibration = under_conditions(self.calibration, self.language, self.length, own)

@@ -1,7 +1,4 @@
-"""Where a test's error rates come from: the shipped gap model, a calibration, or nowhere.
-
-The models take seconds to import, and are imported only when they are needed.
-"""
+"""Where a test's error rates come from: the shipped gap model, a calibration, or nowhere."""
 
 from collections.abc import Mapping
 
@@ -9,6 +6,9 @@ import numpy as np
 import pandas as pd
 
 from ctestlab.authoring.order import Order
+from ctestlab.calibration import prediction
+from ctestlab.calibration.gap_model import shipped_calibration
+from ctestlab.calibration.model import Calibration, error_rate
 from features.languages import get_language
 from features.passages import Passage
 
@@ -21,30 +21,21 @@ def predict_gaps(passages: Mapping[str, Passage], order: Order) -> pd.DataFrame:
     language = get_language(order.language or "en")
     if order.calibration and is_piloted(passages, order):
         return _measured(passages, order)
-    if order.calibration:
-        from ctestlab.calibration import predict_calibrated_gaps
-
-        return predict_calibrated_gaps(order.calibration, passages, float(order.ability))
-    if language.has_models:
-        from ctestlab.calibration.pretrained import gaps
-
-        conditions = {"length": order.length or "shown", "language": language.code}
-        return gaps.predict_gaps(passages, order.ability, order.first_language, **conditions)
-    return _unpredicted(passages)
+    if not (order.calibration or language.has_models):
+        return _unpredicted(passages)
+    return prediction.predict_gaps(_calibration(order), passages, order.ability)
 
 
 def predict_difficulty(passages: Mapping[str, Passage], order: Order) -> np.ndarray:
     """Return the difficulty that `ctestlab predict` gives each passage, in logits."""
     if order.calibration and (saved := _saved_ids(passages, order)):
         return order.calibration.passage_table.loc[saved, "difficulty"].to_numpy()
-    if order.calibration:
-        from ctestlab.calibration import jump_start
+    return prediction.predict_passages(_calibration(order), passages)["difficulty"].to_numpy()
 
-        return jump_start(order.calibration, passages)["difficulty"].to_numpy()
-    from ctestlab.calibration.pretrained.passages import passage_model
 
-    texts = [passage.text for passage in passages.values()]
-    return passage_model(order.language or "en").predict(texts).difficulty
+def _calibration(order: Order) -> Calibration:
+    language = order.language or "en"
+    return order.calibration or shipped_calibration(language, order.length, order.first_language)
 
 
 def is_piloted(passages: Mapping[str, Passage], order: Order) -> bool:
@@ -61,8 +52,6 @@ def _saved_ids(passages: Mapping[str, Passage], order: Order) -> list[str]:
 
 def _measured(passages: Mapping[str, Passage], order: Order) -> pd.DataFrame:
     """Piloted passages need no text model, and so print at once and in any language."""
-    from ctestlab.calibration.model import error_rate
-
     assert order.calibration
     saved = order.calibration.gap_table.loc[_saved_ids(passages, order)]
     difficulty, se = saved[["difficulty", "se"]].to_numpy().T

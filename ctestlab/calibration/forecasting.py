@@ -1,18 +1,24 @@
 """Predicted gaps, and how the doubt about them carries into error rates and abilities."""
 
+from collections.abc import Mapping
 from dataclasses import dataclass
 
 import numpy as np
 import pandas as pd
+from rapidfuzz import fuzz, process
 from scipy import sparse, stats
 from scipy.special import expit
 
 import lltm
+from ctestlab.calibration import gap_model
 from ctestlab.calibration.design import Design, incidence, mean_by
-from ctestlab.calibration.model import error_rate
+from ctestlab.calibration.model import Calibration, error_rate
+from ctestlab.calibration.revisions import kept_gaps
+from features.passages import Passage
 
 _FLATTENING = 0.346  # the mean of σ(x + Normal(0, s²)) is close to σ(x / √(1 + 0.346 s²))
 _TAIL = 0.05
+_LIKE_TEXT = 85  # percent; a text this like a calibrated one may be a revision of it
 
 
 @dataclass(frozen=True)
@@ -110,6 +116,38 @@ class GapForecast:
         )
         columns = {"ability": ability, "se": np.sqrt(variance), "predicted_share": share}
         return pd.DataFrame(columns, design.person_ids)
+
+
+def forecast(calibration: Calibration, passages: Mapping[str, Passage]) -> GapForecast:
+    """Give each gap its calibrated value, under whatever id, or else its prediction."""
+    model = calibration.gap_weights or gap_model.learn_weights(calibration)
+    features = gap_model.features_of(passages, model.feature_names, calibration.conditions)
+    return GapForecast.of(model.prior, features, _saved_gaps(calibration, passages))
+
+
+def _saved_gaps(calibration: Calibration, passages: Mapping[str, Passage]) -> pd.DataFrame:
+    """Look each passage up by its id and by its text, and take the version with most in common."""
+    saved, places = calibration.passages, dict[tuple[str, int], tuple[str, int]]()
+    texts = {id_: passage.text for id_, passage in saved.items()}
+    for id_, passage in passages.items():
+        alike = process.extract_iter(
+            passage.text, texts, scorer=fuzz.ratio, score_cutoff=_LIKE_TEXT
+        )
+        candidates = [*([id_] if id_ in saved else []), *(other for _, _, other in alike)]
+        versions = [
+            {
+                (id_, number): (other, was)
+                for number, was in kept_gaps(passage, saved[other]).items()
+            }
+            for other in candidates
+        ]
+        places |= max([{}, *versions], key=lambda version: len(version))
+    table = calibration.gap_table[["difficulty", "se"]].join(calibration.passage_table["link_se"])
+    now, before = (
+        pd.MultiIndex.from_tuples(list(side), names=table.index.names)
+        for side in (places, places.values())
+    )
+    return table.reindex(before).set_axis(now)
 
 
 def _rate_interval(lead: np.ndarray, se: np.ndarray, sd: float, people: int) -> np.ndarray:

@@ -1,25 +1,129 @@
 """The gap model of a calibration: the shipped weights, moved by the user's answers."""
 
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import replace
-from functools import partial
-from typing import TYPE_CHECKING
 
 import numpy as np
 import pandas as pd
 
 import lltm
-from ctestlab.calibration.model import Calibration, Conditions, GapWeights, error_rate
+from ctestlab.calibration.model import (
+    Calibration,
+    Conditions,
+    GapWeights,
+    Population,
+    Scale,
+    error_rate,
+)
+from ctestlab.calibration.plan import check_first_language
+from ctestlab.calibration.storage import GAP_COLUMNS, PASSAGE_COLUMNS
+from ctestlab.calibration.text import check_language
+from ctestlab.errors import InputError
+from features.languages import get_language
 from features.passages import Passage
 
-if TYPE_CHECKING:
-    from ctestlab.calibration.pretrained.gaps import GapPrior
-
 PASSAGE_FEATURE = "passage_difficulty"
+_CLASS = Population(mean=0.0, sd=1.0, people=10)  # for whom the shipped weights predict
 _ABILITIES = np.linspace(-4, 2, 25)  # logits above the people whom the shipped weights describe
-_INTERCEPT_SD = 3.0
+_INTERCEPT_SD = 3.35
+_WEIGHT_DOUBT = {"en": 1 / 3, "other": 1 / 2}  # the share by which a population's may differ
 _STRETCH_SD = 0.35  # of a factor on all the weights, by which answers can switch a wrong prior off
 _PASSAGE_WEIGHT_SD = 0.3
+
+
+def shipped_calibration(
+    language: str = "en", length: str | None = None, first_language: str | None = None
+) -> Calibration:
+    """Return the shipped weights as a calibration that holds no answers."""
+    conditions = Conditions(get_language(language).code, length or "shown")
+    if check_first_language(first_language):
+        conditions = replace(conditions, first_language=str(first_language))
+    spreads, places = lltm.Spreads(), {"passage_id": str, "gap": int}
+    empty = pd.DataFrame(columns=list(places | GAP_COLUMNS | PASSAGE_COLUMNS))
+    empty = empty.astype(places | GAP_COLUMNS | PASSAGE_COLUMNS)
+    return Calibration(
+        passages={},
+        passage_table=empty.set_index("passage_id")[list(PASSAGE_COLUMNS)],
+        gap_table=empty.set_index(list(places))[list(GAP_COLUMNS)],
+        scale=Scale(_CLASS.sd, spreads.gap, spreads.dispersion),
+        gap_weights=_shipped(conditions),
+        conditions=conditions,
+        population=_CLASS,
+    )
+
+
+def for_ability(calibration: Calibration, ability: float | str) -> Calibration:
+    """Move a calibration's people up by so many logits, or the shipped weights' to a level."""
+    if calibration.is_pretrained:
+        from ctestlab.calibration.pretrained.gaps import ability_of
+
+        ability = ability_of(ability)
+    if isinstance(ability, str) or not np.isfinite(ability):
+        raise InputError(
+            f"The ability is {ability}, but a calibration already knows its people. Leave "
+            "--ability out, or give the logits by which others lie above them, such as -0.5."
+        )
+    model, people = calibration.gap_weights, calibration.population
+    return replace(
+        calibration,
+        gap_weights=model and model.for_ability(ability),
+        population=people._replace(mean=people.mean + ability),
+    )
+
+
+def with_gap_weights(calibration: Calibration) -> Calibration:
+    """Learn a calibration's gap model now if it was saved without one."""
+    if calibration.gap_weights:
+        return calibration
+    if not calibration.language.has_models:
+        raise InputError(
+            "This calibration is not in English, German or French, the languages that the text "
+            "models know. Give new passages beside calibrated ones, then use "
+            "`ctestlab calibrate --anchor`."
+        )
+    conditions = replace(calibration.conditions, language=calibration.language.code)
+    calibration = replace(calibration, conditions=conditions)
+    return replace(calibration, gap_weights=learn_weights(calibration))
+
+
+def ready_to_predict(
+    calibration: Calibration, passages: Mapping[str, Passage], language: str | None = None
+) -> Calibration:
+    """Do as `with_gap_weights` for passages in its language, which is detected unless given."""
+    calibration = with_gap_weights(under_conditions(calibration, language))
+    if not language:
+        check_language(calibration, passages)
+    return calibration
+
+
+def under_conditions(
+    calibration: Calibration,
+    language: str | None = None,
+    length: str | None = None,
+    first_language: str | None = None,
+) -> Calibration:
+    """Refuse conditions other than those for which a calibration holds.
+
+    What it does not record is taken as given. The first language binds only its gap weights.
+    """
+    saved = calibration.conditions
+    for option, ours, theirs in (
+        ("language", saved.language, language),
+        ("length", saved.length, length),
+        ("first-language", calibration.gap_weights and saved.first_language, first_language),
+    ):
+        if ours and theirs and ours != theirs:
+            raise InputError(
+                f"--{option} is {theirs}, but the calibration was made with --{option} {ours} and "
+                f"holds only for that. Leave --{option} out, or calibrate a test given in this way."
+            )
+    conditions = replace(
+        saved,
+        language=saved.language or language,
+        length=saved.length or length,
+        first_language=check_first_language(first_language) or saved.first_language,
+    )
+    return replace(calibration, conditions=conditions)
 
 
 def features_of(
@@ -34,40 +138,34 @@ def features_of(
 
 def shipped_names(conditions: Conditions) -> list[str]:
     """Return the features that the shipped weights use."""
-    from ctestlab.calibration.pretrained.gaps import gap_prior
-
-    weights = gap_prior(conditions.language or "en", conditions.length or "shown").weights
-    return list(weights.index[1:])
+    return _shipped(conditions).feature_names
 
 
 def shipped_prior(features: pd.DataFrame, rate: float, conditions: Conditions) -> lltm.Prior:
     """Return `prior_for` these people, from the shipped weights."""
-    from ctestlab.calibration.pretrained.gaps import gap_prior
-
-    language, length = conditions.language or "en", conditions.length or "shown"
-    return prior_for(features, rate, partial(gap_prior, language, length))
+    doubt = _WEIGHT_DOUBT.get(conditions.language or "en", _WEIGHT_DOUBT["other"])
+    return prior_for(features, rate, _shipped(conditions), doubt)
 
 
 def prior_for(
-    features: pd.DataFrame, rate: float, by_ability: Callable[[float], "GapPrior"]
+    features: pd.DataFrame, rate: float, model: GapWeights, doubt: float = _WEIGHT_DOUBT["en"]
 ) -> lltm.Prior:
     """Return the weights for people who get this share of these gaps wrong, loosened for learning.
 
     Ability changes which gaps are hard, so the rate picks the weights as well as the intercept.
     """
-    design = np.column_stack([np.ones(len(features)), features])
-    prior = min(
-        (by_ability(float(ability)) for ability in _ABILITIES),
-        key=lambda p: abs(error_rate(design @ p.weights, np.hypot(1, p.residual_sd)).mean() - rate),
+    design, sd = np.column_stack([np.ones(len(features)), features]), np.hypot(1, model.residual_sd)
+    ability = min(
+        _ABILITIES,
+        key=lambda a: abs(error_rate(design @ model.for_ability(a).weights - a, sd).mean() - rate),
     )
-    weights, of_passage = prior.weights.to_numpy(), prior.weights.index == PASSAGE_FEATURE
+    prior = model.for_ability(ability).prior
+    weights, of_passage = prior.weights, np.r_[False, features.columns == PASSAGE_FEATURE]
+    weights[0] -= ability
     directions = np.array([_STRETCH_SD * weights * ~of_passage, _PASSAGE_WEIGHT_SD * of_passage])
     directions[:, 0] = -directions[:, 1:] @ features.mean()  # so that the mean gap stays put
-    covariance = prior.covariance + directions.T @ directions
-    covariance[0, 0] += _INTERCEPT_SD**2
-    gaps = len(features) / features.index.get_level_values("passage_id").nunique()
-    passage_sd = np.hypot(prior.passage_sd, prior.residual_sd / np.sqrt(gaps))
-    return lltm.Prior(weights, covariance, lltm.Spreads(prior.residual_sd, float(passage_sd)))
+    own = np.diag(np.r_[_INTERCEPT_SD, doubt * weights[1:]] ** 2)
+    return replace(prior, covariance=prior.covariance + own + directions.T @ directions)
 
 
 def learn_weights(calibration: Calibration) -> GapWeights:
@@ -95,3 +193,9 @@ def learn_weights(calibration: Calibration) -> GapWeights:
         residual_sd=round(learnt.spreads.gap, 6),
         passage_sd=round(learnt.spreads.passage, 6),
     )
+
+
+def _shipped(conditions: Conditions) -> GapWeights:
+    from ctestlab.calibration.pretrained.gaps import shipped_weights
+
+    return shipped_weights(conditions.language or "en", conditions.length or "shown")

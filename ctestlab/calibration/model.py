@@ -1,7 +1,7 @@
 """A calibration: passages and gaps with their places on one scale."""
 
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from typing import NamedTuple
 
 import numpy as np
@@ -14,6 +14,7 @@ from features.languages import Language, detect_language, get_language
 from features.passages import Passage
 
 _SHARE_NODES, _SHARE_WEIGHTS = np.polynomial.hermite_e.hermegauss(41)
+_MEASURED = (-3.0, 1.0)  # the abilities beyond which the weights are not moved any further
 
 
 @dataclass(frozen=True)
@@ -78,13 +79,15 @@ class TextLink:
 
 @dataclass(frozen=True)
 class GapWeights:
-    """The gap model on a calibration's scale, in logits.
+    """The gap model, shipped or learnt: difficulty = features · weights + residuals, in logits.
 
     Attributes:
         encoder: the language model behind the features.
         weights, covariance: the intercept first, then one for each of the ``feature_names``.
         residual_sd: of a gap around its prediction, within its passage.
         passage_sd: of a passage's mean around its prediction.
+        by_ability: what is added to the weights for each logit by which people are abler. Weights
+            that were learnt from one population have none.
     """
 
     encoder: str
@@ -93,6 +96,12 @@ class GapWeights:
     covariance: list[list[float]]
     residual_sd: float
     passage_sd: float
+    by_ability: list[float] | None = None
+
+    def for_ability(self, ability: float) -> "GapWeights":
+        """Return the weights for people whose mean lies so many logits above the scale's origin."""
+        change = np.clip(ability, *_MEASURED) * np.array(self.by_ability or 0.0)
+        return replace(self, weights=(self.weights + change).tolist())
 
     @property
     def prior(self) -> lltm.Prior:
@@ -137,6 +146,8 @@ class Sitting(NamedTuple):
 class Calibration:
     """All that is needed to score new people and to place new passages. It holds no person.
 
+    The shipped weights are one whose tables are empty.
+
     Attributes:
         passages: each calibrated passage, with its key, by id.
         passage_table: by ``passage_id``: ``difficulty``, ``se`` and ``link_se`` in logits,
@@ -159,6 +170,11 @@ class Calibration:
     sources: Mapping[str, str] = field(default_factory=dict)
     seen: Mapping[str, int] = field(default_factory=dict)
     sittings: tuple[Sitting, ...] = ()
+
+    @property
+    def is_pretrained(self) -> bool:
+        """Whether it is the shipped weights alone, with no answers of the user's."""
+        return self.passage_table.empty
 
     @property
     def language(self) -> Language:

@@ -12,7 +12,7 @@ from ctestlab.study.findings import listed
 
 @dataclass(frozen=True)
 class Plan:
-    """The options of `ctestlab.calibration.calibrate`, which explains each.
+    """The options of `ctestlab.calibrate`, which explains each.
 
     Without ``gap_model``, the text gives only the levels. That spares a large bank the gap
     features, which take about 1.5 CPU-seconds a passage.

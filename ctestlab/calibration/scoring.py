@@ -9,44 +9,30 @@ import pandas as pd
 
 import lltm
 from ctestlab.calibration.design import Design, mean_by
+from ctestlab.calibration.forecasting import forecast
+from ctestlab.calibration.gap_model import ready_to_predict
 from ctestlab.calibration.levels import level_ranges, person_boundaries
 from ctestlab.calibration.model import Calibration
 from ctestlab.calibration.revisions import keys, revised, same_gaps
-from ctestlab.calibration.storage import load_calibration
-from ctestlab.calibration.unpiloted import forecast, ready_to_predict
 from ctestlab.errors import InputError
 from ctestlab.placement import read_cuts, with_bands
-from ctestlab.study import ReadOptions, Study, read_study
+from ctestlab.study import Study
 from ctestlab.study.answers.scoring import with_policy
 from ctestlab.study.findings import counted, listed
 from ctestlab.study.model import mark_answers
 
 
 def score(
-    calibration: Calibration | str | Path,
-    study: Study | str | Path,
-    reading: ReadOptions | None = None,
+    calibration: Calibration,
+    study: Study,
     *,
     unpiloted: bool = False,
     cuts: str | Path | None = None,
 ) -> pd.DataFrame:
-    """Return ``person_id, ability, se`` in logits, with ``correct``, ``gaps`` and any levels.
-
-    A study without a passages file uses the calibration's passages. Typed answers are marked by
-    the calibration's key. Answers to gaps that it lacks are left out, with a warning.
-
-    With ``unpiloted``, such gaps are predicted from their text instead. The ``se`` then includes
-    the doubt about them, and ``predicted_share`` is their share of the information in a score.
-
-    A file of ``cuts`` adds ``band``, ``band_probability`` and ``borderline``.
-    """
-    if not isinstance(calibration, Calibration):
-        calibration = load_calibration(calibration)
-    if not isinstance(study, Study):
-        study = read_study(study, options=reading, passages=calibration.passages)
+    """Return a row a person; `ctestlab.Calibration.score` explains the columns."""
     study = _by_its_policy(calibration, _marked_as_calibrated(calibration, study))
     study = _without_dropped(calibration, study)
-    if unpiloted:
+    if unpiloted or calibration.is_pretrained:
         design = Design.of(study)
         table = _score_any(calibration, study, design)
     else:

@@ -5,7 +5,7 @@ import math
 import warnings
 from dataclasses import asdict
 from pathlib import Path
-from typing import Any
+from typing import Any, Protocol
 
 import numpy as np
 import pandas as pd
@@ -28,7 +28,7 @@ from features.characters import composed, plain_characters
 from features.passages import parse_passage
 
 FILE_NAME = "calibration.json"
-KIND, FORMAT = "ctestlab calibration", 2
+KIND, FORMAT = "ctestlab calibration", 3
 _UNSOLVED = 0.9  # an error rate
 _COLUMNS = {"difficulty": float, "se": float, "people": int, "error_rate": float}
 GAP_COLUMNS = _COLUMNS | {"unshrunk": float, "unshrunk_se": float}
@@ -120,10 +120,10 @@ def load_calibration(folder: str | Path) -> Calibration:
         raise InputError(f"{path}: is damaged or is not a calibration. {remedy}") from error
     if not isinstance(record, dict) or record.get("kind") != KIND:
         raise InputError(f"{path}: is not a calibration. {remedy}")
-    if record.get("format") not in (1, FORMAT):
+    if record.get("format") not in range(1, FORMAT + 1):
         raise InputError(
             f"{path}: has format {record.get('format')!r}, but this version of ctestlab reads "
-            f"formats 1 and {FORMAT}. Upgrade ctestlab, or calibrate the study again."
+            f"formats 1 to {FORMAT}. Upgrade ctestlab, or calibrate the study again."
         )
     try:
         calibration = from_record(record)
@@ -132,6 +132,20 @@ def load_calibration(folder: str | Path) -> Calibration:
     if record["format"] == 1:
         _warn_of_untypable_keys(calibration, path)
     return calibration
+
+
+class HasBank(Protocol):
+    """A `ctestlab.Calibration`, as the packages below it see one."""
+
+    @property
+    def bank(self) -> Calibration: ...
+
+
+def as_calibration(source: Calibration | HasBank | str | Path) -> Calibration:
+    """Take a calibration in any form in which a user has one."""
+    if isinstance(source, str | Path):
+        return load_calibration(source)
+    return source if isinstance(source, Calibration) else source.bank
 
 
 def _warn_of_untypable_keys(calibration: Calibration, path: Path) -> None:
@@ -151,8 +165,10 @@ def _warn_of_untypable_keys(calibration: Calibration, path: Path) -> None:
 
 
 def _check(calibration: Calibration) -> None:
+    if calibration.is_pretrained and not calibration.gap_weights:
+        raise ValueError("it has neither passages nor weights")
     for table in (calibration.passage_table, calibration.gap_table):
-        if table.empty or table.index.has_duplicates:
+        if table.index.has_duplicates or (table.empty and not calibration.is_pretrained):
             raise ValueError("a passage or gap is missing or listed twice")
         if not (np.isfinite(table.to_numpy(float)).all() and (table["se"] > 0).all()):
             raise ValueError("a number is missing or impossible")

@@ -73,7 +73,7 @@ def assemble(
     from dataclasses import replace
 
     from ctestlab import placement
-    from ctestlab.calibration import load_calibration
+    from ctestlab.calibration.storage import load_calibration
     from ctestlab.placement.output import earlier_forms
 
     saved = load_calibration(calibration)

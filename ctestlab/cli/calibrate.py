@@ -71,13 +71,13 @@ def calibrate(
     reading: "ReadOptions",
 ) -> None:
     """Turn a study into a report, tables and a saved calibration."""
-    from ctestlab import calibration
-    from ctestlab.calibration.verdict import verdict
+    import ctestlab
+    from ctestlab.calibration.folder import check_writable
 
-    results = calibration.calibrate(
+    check_writable(out)  # before the work, not after it
+    calibration = ctestlab.calibrate(
         study,
-        out,
-        reading,
+        reading=reading,
         anchor=anchor,
         release=release,
         equal_groups=equal_groups,
@@ -89,5 +89,6 @@ def calibrate(
         marking=marking,
         cuts=cuts,
     )
-    click.echo(verdict(results), err=True)
+    calibration.save(out)
+    click.echo(calibration.summary(), err=True)
     click.echo(f"Open {out / 'report.html'}", err=True)

@@ -53,7 +53,8 @@ def cuts(
     It writes a row for each band, from the weakest up: the ability in logits at which the band
     begins (lower), with a 90% interval. Give that table to score, calibrate or assemble as --cuts.
     """
-    from ctestlab.calibration import load_calibration, score
+    from ctestlab.calibration.scoring import score
+    from ctestlab.calibration.storage import load_calibration
     from ctestlab.placement import contrasting_groups
     from ctestlab.study import read_study
     from ctestlab.tables import write_table

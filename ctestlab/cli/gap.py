@@ -103,10 +103,10 @@ def gap(
 
     saved = None
     if calibration:
-        from ctestlab.calibration.unpiloted import under_conditions
+        from ctestlab import load
 
         typed = first_language if given("first_language") else None
-        saved = under_conditions(calibration, first_language=typed)
+        saved = load(calibration, first_language=typed).bank
     conditions = layout.length, reading.language, saved
     order = authoring.Order(
         gaps, target, ability, first_language, half_words, force, forbid, *conditions

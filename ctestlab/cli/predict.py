@@ -41,32 +41,31 @@ def predict(
 
     PASSAGES is a passages file, a .txt file or a folder of them. Intervals cover 90%.
     """
-    from ctestlab.study import read_passages
+    from ctestlab import load, pretrained, read_passages
     from ctestlab.tables import write_table
+    from features.languages import common_language
 
     if not gaps and (given("ability") or given("first_language")):
         raise click.UsageError("--ability and --first-language are for gaps. Add --gaps.")
     read = read_passages(passages, reading)
+    conditions = {
+        "length": length,
+        "first_language": first_language if given("first_language") else None,
+    }
+    language = reading.language
     if calibration:
-        from ctestlab.calibration import jump_start, predict_calibrated_gaps
-        from ctestlab.calibration.unpiloted import ready_to_predict
-
-        own = first_language if given("first_language") else None
-        saved = ready_to_predict(calibration, read, reading.language, length, own)
-        table = predict_calibrated_gaps(saved, read, ability) if gaps else jump_start(saved, read)
-    elif gaps:
-        from ctestlab.calibration.pretrained.gaps import predict_gaps
-
-        table = predict_gaps(
-            read, ability, first_language, length=length or "shown", language=reading.language
-        )
-        click.echo(_for_whom(ability, length or "shown"), err=True)
+        model = load(calibration, **conditions)
     else:
-        from ctestlab.calibration.pretrained.passages import predict_passages
-
-        table = predict_passages(read, language=reading.language)
-        if length:
-            click.echo("--length changes only what --gaps or --calibration predicts.", err=True)
+        language = common_language({id_: own.text for id_, own in read.items()}, language).code
+        model = pretrained(language, **conditions)
+    if gaps:
+        table = model.predict_gaps(read, ability, language=language)
+    else:
+        table = model.predict_passages(read, language=language)
+    if gaps and not calibration:
+        click.echo(_for_whom(ability, length or "shown"), err=True)
+    elif length and not calibration:
+        click.echo("--length changes only what --gaps or --calibration predicts.", err=True)
     write_table(table, out)
 
 

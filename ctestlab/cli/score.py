@@ -33,7 +33,8 @@ def score(
     reading: "ReadOptions",
 ) -> None:
     """Put new people on a saved calibration's scale."""
-    from ctestlab.calibration import score as score_study
+    from ctestlab import load
     from ctestlab.tables import write_table
 
-    write_table(score_study(calibration, study, reading, unpiloted=unpiloted, cuts=cuts), out)
+    scores = load(calibration).score(study, unpiloted=unpiloted, cuts=cuts, reading=reading)
+    write_table(scores, out)

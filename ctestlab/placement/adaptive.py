@@ -16,7 +16,7 @@ from features.marking import right_but_for_accents
 from features.passages import Gap, Passage
 
 if TYPE_CHECKING:
-    from ctestlab.calibration import Calibration
+    from ctestlab.calibration.model import Calibration
 
 
 class Step(NamedTuple):

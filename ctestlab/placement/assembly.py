@@ -20,7 +20,7 @@ from ctestlab.study.findings import counted, listed
 from features.passages import Passage
 
 if TYPE_CHECKING:
-    from ctestlab.calibration import Calibration
+    from ctestlab.calibration.model import Calibration
 
 
 @dataclass(frozen=True)

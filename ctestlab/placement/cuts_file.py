@@ -20,7 +20,7 @@ from ctestlab.study.files.table import Table
 from ctestlab.study.findings import Findings, listed, quoted
 
 if TYPE_CHECKING:
-    from ctestlab.calibration import Calibration
+    from ctestlab.calibration.model import Calibration
 
 _HEADINGS = {
     "band": ["band", "course", "level", "cefr", "kurs", "niveau"],

@@ -10,7 +10,7 @@ from ctestlab.study.model import Study, describe_passages, describe_people
 from features.passages import Passage
 
 if TYPE_CHECKING:
-    from ctestlab.calibration import Calibration
+    from ctestlab.calibration.model import Calibration
 
 
 def score_table(calibration: "Calibration", passages: Mapping[str, Passage]) -> pd.DataFrame:
@@ -19,7 +19,7 @@ def score_table(calibration: "Calibration", passages: Mapping[str, Passage]) -> 
     It is what `ctestlab.calibration.score` gives people who solve so many of the easiest gaps.
     Under the Rasch model, any other gaps would give the same.
     """
-    from ctestlab.calibration import score  # which imports this package
+    from ctestlab.calibration.scoring import score  # which imports this package
 
     known = calibration.gap_table["difficulty"]
     gaps = known[known.index.isin(passages, level="passage_id")].sort_values().index

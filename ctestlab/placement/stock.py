@@ -19,7 +19,7 @@ from features.passages import Passage
 from lltm.adaptive import flattening
 
 if TYPE_CHECKING:
-    from ctestlab.calibration import Calibration
+    from ctestlab.calibration.model import Calibration
 
 Unpiloted = Mapping[str, Passage] | str | Path
 
@@ -93,7 +93,8 @@ def _predicted(
     calibration: "Calibration", passages: Mapping[str, Passage], language: str | None
 ) -> tuple[pd.DataFrame, pd.DataFrame]:
     """A gap's own doubt flattens its curve, as in `score`; the other doubts go by passage."""
-    from ctestlab.calibration.unpiloted import forecast, ready_to_predict
+    from ctestlab.calibration.forecasting import forecast
+    from ctestlab.calibration.gap_model import ready_to_predict
 
     found = forecast(ready_to_predict(calibration, passages, language), passages)
     gaps, known = found.gaps, found.gaps["piloted"]

@@ -2,7 +2,7 @@
 
 import math
 from collections.abc import Sequence
-from typing import Any, NamedTuple
+from typing import Any, NamedTuple, Protocol
 
 import numpy as np
 import pandas as pd
@@ -15,6 +15,7 @@ from scipy.special import expit
 from ctestlab.calibration.checks.decisions import ENOUGH_PEOPLE, passages_by_need
 from ctestlab.calibration.results import Results
 from ctestlab.figures import PALETTE, new_figure
+from ctestlab.study import Study
 
 USUAL_INFIT = 0.7, 1.3
 _NAMED_PASSAGES = 30  # on the Wright map
@@ -31,11 +32,22 @@ class Picture(NamedTuple):
     caption: str
 
 
-def wright_map(results: Results) -> Picture:
+class Tables(Protocol):
+    """What a Wright map is drawn from: `Results`, or a `ctestlab.Calibration`."""
+
+    @property
+    def people(self) -> pd.DataFrame: ...
+    @property
+    def passages(self) -> pd.DataFrame: ...
+    @property
+    def gaps(self) -> pd.DataFrame: ...
+
+
+def wright_map(results: Tables) -> Picture:
     """Draw people and gaps on one scale."""
     figure, (left, right) = new_figure(1, 2, height=4.6, sharey=True, width_ratios=[1, 3])
     ability, gaps = results.people["ability"], results.gaps["difficulty"]
-    low, high = min(ability.min(), gaps.min()), max(ability.max(), gaps.max())
+    low, high = pd.concat([ability, gaps]).agg(["min", "max"])
     bins = np.arange(np.floor(low) - 0.125, high + 0.5, 0.25)
     sns.histplot(y=ability, bins=bins, ax=left, color=PALETTE[0], edgecolor="white")
     left.invert_xaxis()
@@ -47,6 +59,16 @@ def wright_map(results: Results) -> Picture:
         sns.histplot(y=gaps, bins=bins, ax=right, color=PALETTE[1], edgecolor="white")
         right.set(xlabel="Gaps")
     return Picture(figure, "Wright map: abler people and harder gaps stand higher.")
+
+
+def score_histogram(study: Study) -> Picture:
+    """Draw the people's raw scores, as shares of the gaps that each was given."""
+    figure, axes = new_figure(height=2.8)
+    totals = study.scores().groupby("person_id")[["correct", "gaps"]].sum()
+    sns.histplot(100 * totals["correct"] / totals["gaps"], bins=20, binrange=(0, 100), ax=axes)
+    axes.yaxis.set_major_locator(MaxNLocator(integer=True))
+    axes.set(xlabel="Gaps right (%)", ylabel="People")
+    return Picture(figure, "The people's raw scores.")
 
 
 def standard_errors(results: Results) -> Picture:
@@ -148,7 +170,7 @@ def gaps_with_fit(results: Results) -> pd.DataFrame:
     return gaps[(gaps["people"] >= ENOUGH_PEOPLE) & gaps["infit"].notna()]
 
 
-def _gaps_by_passage(results: Results, axes: Axes) -> None:
+def _gaps_by_passage(results: Tables, axes: Axes) -> None:
     passages, gaps = results.passages.sort_values("difficulty", kind="stable"), results.gaps
     place = pd.Index(passages["passage_id"]).get_indexer(gaps["passage_id"])
     sideways = (gaps["gap"] * 0.618 % 1 - 0.5) * 0.4  # spreads equal gaps, the same on every run

@@ -8,25 +8,20 @@ from functools import cache
 from pathlib import Path
 
 import numpy as np
-import pandas as pd
 
 import lltm
 from ctestlab.calibration.pretrained.passage_features import Featuriser, multilingual_features
 from ctestlab.errors import InputError
-from ctestlab.study import LEVELS
 from ctestlab.study.findings import listed
 from features.languages import (
     ENGLISH,
     LANGUAGES,
     Language,
-    common_language,
     detect_language,
     get_language,
 )
 from features.passages import Passage
 from features.surface import PORTABLE_FEATURES, SURFACE_FEATURES
-
-__all__ = ["passage_model", "predict_passages"]
 
 FORMAT_VERSION = 1
 WEIGHTS_FILE = Path(__file__).with_name("passages.json")
@@ -118,36 +113,6 @@ def passage_model(language: str | Language) -> PassageModel:
             "test and use `ctestlab calibrate`, which needs no prediction."
         )
     return load_passage_model(weights_file(language.code))
-
-
-def predict_passages(
-    passages: Mapping[str, Passage], *, language: str | Language | None = None
-) -> pd.DataFrame:
-    """Predict each passage's difficulty from its intact text; where its gaps are plays no part.
-
-    The ``language`` is detected if it is not given. A text that is too short, or that reads as
-    another language than the one given, gets a warning and still a prediction.
-
-    Returns:
-        ``passage_id``, ``difficulty`` in logits (0 parts B1 from B2), its 90% interval ``low``
-        to ``high``, and ``cefr``, the level in which the difficulty lies.
-
-    Raises:
-        InputError: if the language has no model.
-        LanguageError: if the passages are in several languages.
-    """
-    if not passages:
-        raise InputError("There are no passages to predict. Give at least one text.")
-    texts = {name: passage.text for name, passage in passages.items()}
-    language = common_language(texts, language)
-    model = passage_model(language)
-    warn_of_doubtful(passages, language)
-    items = model.predict(list(texts.values()))
-    low, high = items.interval(0.9)
-    levels = np.take(LEVELS, np.searchsorted(model.cutpoints, items.difficulty))
-    return pd.DataFrame({"passage_id": list(passages), "difficulty": items.difficulty}).assign(
-        low=low, high=high, cefr=levels
-    )
 
 
 def _surface_names(language: str) -> tuple[str, ...]:

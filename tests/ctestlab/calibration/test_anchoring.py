@@ -5,9 +5,9 @@ import pandas as pd
 import pytest
 
 from benchmarks.simulated_bank import SimulatedBank
-from ctestlab.calibration import score
 from ctestlab.calibration.analysis import analyse
 from ctestlab.calibration.plan import Plan
+from ctestlab.calibration.scoring import score
 from ctestlab.calibration.verdict import verdict
 from ctestlab.errors import InputError
 from features.passages import parse_passage

@@ -11,11 +11,13 @@ from bs4 import BeautifulSoup
 from click.testing import CliRunner
 
 from benchmarks.simulated_bank import SimulatedBank
-from ctestlab.calibration import load_calibration, score
+from ctestlab import load
 from ctestlab.calibration.analysis import analyse
 from ctestlab.calibration.checks.decisions import RUSHED
 from ctestlab.calibration.plan import Plan
 from ctestlab.calibration.remarks import on_first_language
+from ctestlab.calibration.scoring import score
+from ctestlab.calibration.storage import load_calibration
 from ctestlab.calibration.verdict import verdict
 from ctestlab.cli import main
 from ctestlab.errors import InputError
@@ -115,7 +117,7 @@ def test_calibrate_and_score_give_the_bands_of_the_paper_table(tmp_path):
 
     people = pd.read_csv(tmp_path / "out" / "people.csv")
     by_hand = np.take(["low", "middle", "<b>top"], np.digitize(people["correct"], [25, 40]))
-    assert list(people["band"]) == list(by_hand) == list(score(out, study, cuts=cuts)["band"])
+    assert list(people["band"]) == list(by_hand) == list(load(out).score(study, cuts=cuts)["band"])
     assert people["borderline"].equals(people["band_probability"] < 0.8)
     page = BeautifulSoup((tmp_path / "out" / "report.html").read_bytes(), "html.parser")
     rows = page.find(id="bands").find_all("tbody")[-1].find_all("tr")

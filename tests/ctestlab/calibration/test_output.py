@@ -10,9 +10,11 @@ import pytest
 from click.testing import CliRunner
 
 from benchmarks.simulated_bank import SimulatedBank
-from ctestlab.calibration import calibrate, load_calibration, output, score
+from ctestlab import calibrate, load
+from ctestlab.calibration.storage import load_calibration
 from ctestlab.cli import main
 from ctestlab.errors import InputError
+from ctestlab.report import output
 from ctestlab.study import write_study
 from features.passages import parse_passage
 
@@ -59,7 +61,7 @@ def test_the_report_is_whole_and_offline_and_text_stays_text(tmp_path):
         odd_id: parse_passage("<script> " + study.passages["t0"].marked()),
     }
     study = replace(study, name="<em>", passages=passages, answers=answers.replace("t0", odd_id))
-    calibrate(study, tmp_path)
+    calibrate(study).save(tmp_path)
 
     page = (tmp_path / "report.html").read_text(encoding="utf-8")
     assert page.index("200 people answered 3 passages") < page.index("<nav")
@@ -101,7 +103,7 @@ def test_kept_columns_reach_the_people_but_not_the_report(tmp_path):
     kept, cautions = ("full name as in the register",), {"s1": "guessed"}
     study = replace(study, people=people, kept=kept, cautions=cautions, warnings=("A guess.",))
     for _ in ("a new folder", "which is then known as ours"):
-        calibrate(study, tmp_path)
+        calibrate(study).save(tmp_path)
     sheets = pd.read_excel(tmp_path / "results.xlsx", sheet_name=None, engine="calamine")
     for table in (pd.read_csv(tmp_path / "people.csv"), sheets["people"]):
         assert table.iloc[1][[*kept, "caution"]].tolist() == ["Ada Lovelace", "guessed"]
@@ -112,30 +114,32 @@ def test_kept_columns_reach_the_people_but_not_the_report(tmp_path):
 
 def test_an_anchors_other_passages_are_carried_along(quick, tmp_path):
     bank, ability = SimulatedBank(4), np.linspace(-2, 2, 30)
-    calibrate(bank.study(ability, np.tile([0, 1, 2], (30, 1))), tmp_path / "a")
-    calibrate(bank.study(ability, np.tile([2, 3], (30, 1))), tmp_path / "b", anchor=tmp_path / "a")
+    calibrate(bank.study(ability, np.tile([0, 1, 2], (30, 1)))).save(tmp_path / "a")
+    calibrate(bank.study(ability, np.tile([2, 3], (30, 1))), anchor=tmp_path / "a").save(
+        tmp_path / "b"
+    )
     first, second = (pd.read_csv(tmp_path / name / "passages.csv", index_col=0) for name in "ab")
     assert second["difficulty"][first.index].equals(first["difficulty"])
     assert second["people"].to_dict() == {"t2": 30, "t3": 30, "t0": 0, "t1": 0}
 
 
 def test_a_folder_that_is_not_ours_is_left_alone(quick, folder, tmp_path):
-    calibrate(folder, tmp_path / "out")
+    calibrate(folder).save(tmp_path / "out")
     for _ in ("a study", "a study with a copy of a calibration in it"):
         before = contents(folder)
         result = run("calibrate", folder, "--out", folder)
         assert result.exit_code == 2
         with pytest.raises(InputError, match="Nothing was changed"):
-            calibrate(folder, folder)
+            calibrate(folder).save(folder)
         assert contents(folder) == before
         (folder / "calibration.json").write_bytes(contents(tmp_path / "out")["calibration.json"])
 
 
 def test_running_again_keeps_the_users_own_files(quick, folder, tmp_path):
     out = tmp_path / "out"
-    calibrate(folder, out)
+    calibrate(folder).save(out)
     (out / "notes.txt").write_text("mine")
-    calibrate(SimulatedBank().study(np.zeros(3)), out)
+    calibrate(SimulatedBank().study(np.zeros(3))).save(out)
     assert contents(out)["notes.txt"] == b"mine"
     assert len(pd.read_csv(out / "people.csv")) == 3
 
@@ -143,7 +147,7 @@ def test_running_again_keeps_the_users_own_files(quick, folder, tmp_path):
 @pytest.mark.parametrize("moves", [0, 3, 8])
 def test_an_interrupted_run_leaves_the_earlier_output(quick, folder, tmp_path, monkeypatch, moves):
     out = tmp_path / "out"
-    calibrate(folder, out)
+    calibrate(folder).save(out)
     before, rename, count = contents(out), Path.rename, iter(range(100))
 
     def interrupted(source, target):
@@ -153,7 +157,7 @@ def test_an_interrupted_run_leaves_the_earlier_output(quick, folder, tmp_path, m
 
     monkeypatch.setattr(Path, "rename", interrupted)
     with pytest.raises(KeyboardInterrupt):
-        calibrate(SimulatedBank().study(np.zeros(3)), out)
+        calibrate(SimulatedBank().study(np.zeros(3))).save(out)
     assert contents(out) == before
 
 
@@ -165,8 +169,8 @@ def test_the_command_after_a_kill_finds_a_whole_calibration(
     quick, folder, tmp_path, killed_run, renames, people, command
 ):
     out, new = tmp_path / "out", tmp_path / "new"
-    calibrate(folder, out)
-    calibrate(SimulatedBank(3, gaps=8).study(np.zeros(3)), new)
+    calibrate(folder).save(out)
+    calibrate(SimulatedBank(3, gaps=8).study(np.zeros(3))).save(new)
     expected = contents(out if people == 30 else new) | {"notes.txt": b"mine"}
     (out / "notes.txt").write_text("mine")
     assert killed_run(renames, "replace_contents", out, new)
@@ -183,13 +187,13 @@ def test_the_command_after_a_kill_finds_a_whole_calibration(
 def test_a_calibration_of_format_1_still_scores_as_it_did():
     """Never regenerate these files: they stand for calibrations that users have saved."""
     expected = pd.read_csv(FORMAT_1 / "people.csv")
-    pd.testing.assert_frame_equal(score(FORMAT_1, FORMAT_1 / "study"), expected, atol=1e-4)
+    pd.testing.assert_frame_equal(load(FORMAT_1).score(FORMAT_1 / "study"), expected, atol=1e-4)
 
 
 @pytest.mark.parametrize(
     ("damage", "fault"),
     [
-        pytest.param(lambda saved: saved.update(format=3), "has format 3", id="newer"),
+        pytest.param(lambda saved: saved.update(format=9), "has format 9", id="newer"),
         pytest.param(lambda saved: saved.pop("kind"), "not a calibration", id="foreign"),
         pytest.param(lambda saved: saved.pop("gaps"), "damaged", id="no gaps"),
         pytest.param(lambda saved: saved["gaps"]["se"].pop(), "damaged", id="short column"),

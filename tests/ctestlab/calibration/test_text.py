@@ -10,11 +10,12 @@ from scipy.special import expit, ndtri
 
 import lltm
 from benchmarks.simulated_bank import SimulatedBank
-from ctestlab.calibration import explanation, gap_model, jump_start, load_calibration
+from ctestlab import load
+from ctestlab.calibration import explanation, gap_model
 from ctestlab.calibration.analysis import analyse
 from ctestlab.calibration.levels import MASTERY, person_boundaries
 from ctestlab.calibration.pretrained import passages
-from ctestlab.calibration.storage import save_calibration
+from ctestlab.calibration.storage import load_calibration, save_calibration
 from ctestlab.calibration.verdict import verdict
 from ctestlab.errors import InputError
 from features.errors import ModelUnavailableError
@@ -81,7 +82,7 @@ def test_new_passages_land_on_the_calibrations_scale(
     save_calibration(analyse(model.study(calibrated)).calibration, tmp_path)
     new, truth = dict(list(model.passages.items())[60:]), model.truth[60:]
     new = new if gapped else {id_: parse_passage(passage.text) for id_, passage in new.items()}
-    table = jump_start(tmp_path, new)
+    table = load(tmp_path).predict_passages(new, language="en")
     assert list(table) == ["passage_id", "difficulty", "low", "high", "cefr"]
     assert np.sqrt(np.mean((table["difficulty"] - truth) ** 2)) < most_error < truth.std()
     assert np.mean((table["low"] < truth) & (truth < table["high"])) > 0.85
@@ -107,14 +108,16 @@ def test_a_calibration_that_is_not_in_english_cannot_jump_start(tmp_path):
     study = SimulatedBank().study(np.linspace(-1, 1, 10))
     save_calibration(analyse(study).calibration, tmp_path)
     with pytest.raises(InputError, match="not in English"):
-        jump_start(tmp_path, study.passages)
+        load(tmp_path).predict_passages(study.passages)
 
 
 def test_format_1_jump_starts_with_the_shipped_model():
     saved = load_calibration(FORMAT_1)
     regapped = parse_passage(saved.passages["garden"].marked().replace("mor[ning]", "m[orning]"))
     intact = parse_passage(regapped.text)
-    table = jump_start(FORMAT_1, {"same": saved.passages["garden"], "a": regapped, "b": intact})
+    table = load(FORMAT_1).predict_passages(
+        {"same": saved.passages["garden"], "a": regapped, "b": intact}
+    )
     assert table["difficulty"][0] == saved.passage_table["difficulty"]["garden"]
     assert 0 < abs(table["difficulty"][1] - table["difficulty"][0]) < 0.3  # 19 gaps are known
     same, revised, unknown = table["high"] - table["low"]

@@ -10,11 +10,13 @@ import pytest
 from bs4 import BeautifulSoup
 from click.testing import CliRunner
 
-from ctestlab.calibration import load_calibration, predict_calibrated_gaps, score
+from ctestlab import load
 from ctestlab.calibration.analysis import analyse
 from ctestlab.calibration.design import Design
 from ctestlab.calibration.plan import Plan
-from ctestlab.calibration.storage import as_record, from_record
+from ctestlab.calibration.prediction import predict_gaps
+from ctestlab.calibration.scoring import score
+from ctestlab.calibration.storage import as_record, from_record, load_calibration
 from ctestlab.cli import main
 from ctestlab.report.page import report_page
 from ctestlab.study import read_study
@@ -44,7 +46,7 @@ def two_passages(study):
 def test_a_calibration_of_format_2_still_scores_as_it_did():
     """Never regenerate these files: they stand for calibrations that users have saved."""
     expected = pd.read_csv(FORMAT_2 / "people.csv")
-    found = score(FORMAT_2, STUDY)
+    found = load(FORMAT_2).score(STUDY)
     pd.testing.assert_frame_equal(found, expected[found.columns], atol=1e-4)
     saved = load_calibration(FORMAT_2)
     assert as_record(from_record(as_record(saved))) == as_record(saved)
@@ -63,7 +65,7 @@ def test_a_new_passage_adds_to_a_score_and_its_share_is_told(study, two_passages
 
 
 def test_predicted_rates_are_for_the_calibrations_people(study, two_passages):
-    table = predict_calibrated_gaps(two_passages, study.passages).set_index(["passage_id", "gap"])
+    table = predict_gaps(two_passages, study.passages).set_index(["passage_id", "gap"])
     old, new = table[table["piloted"]], table.loc["sleep"]
     assert old["difficulty"].equals(two_passages.gap_table["difficulty"])
     seen = two_passages.gap_table["error_rate"].mean()
@@ -74,7 +76,7 @@ def test_predicted_rates_are_for_the_calibrations_people(study, two_passages):
     answers = study.answers
     weak = answers.assign(correct=answers["correct"] & (answers.index % 3 > 0))
     weaker = analyse(only(replace(study, answers=weak), ["garden", "ferry"])).calibration
-    rates = predict_calibrated_gaps(weaker, {"new": study.passages["sleep"]})["error_rate"]
+    rates = predict_gaps(weaker, {"new": study.passages["sleep"]})["error_rate"]
     assert rates.mean() > new["error_rate"].mean() + 0.1
 
 
@@ -123,7 +125,7 @@ def test_a_prior_that_is_wrong_does_no_harm_with_thirty_takers(study):
 
 
 def test_the_report_names_the_causes_and_a_planted_surprise(study):
-    gaps = predict_calibrated_gaps(FORMAT_2, study.passages)
+    gaps = load(FORMAT_2).predict_gaps(study.passages)
     truth = np.where(gaps["word"].str.len() > 4, 0.5, -1.5)
     planted = gaps.index[gaps["word"] == "the"][0]
     truth[planted] = 3

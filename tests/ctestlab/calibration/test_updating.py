@@ -9,10 +9,14 @@ import pandas as pd
 import pytest
 
 from benchmarks.simulated_bank import SimulatedBank
-from ctestlab.calibration import calibrate, load_calibration, output, repeats, score
+from ctestlab import calibrate
+from ctestlab.calibration import repeats
 from ctestlab.calibration.analysis import analyse
 from ctestlab.calibration.plan import Plan
+from ctestlab.calibration.scoring import score
+from ctestlab.calibration.storage import load_calibration
 from ctestlab.errors import InputError
+from ctestlab.report import output
 from ctestlab.study import read_passages
 
 FORMAT_1 = Path(__file__).parent / "format_1"
@@ -69,7 +73,7 @@ def test_a_sitting_is_known_again_without_one_of_its_gaps():
 
 def test_format_1_knows_its_own_sitting(tmp_path):
     with pytest.raises(InputError, match="would count them twice"):
-        calibrate(FORMAT_1 / "study", tmp_path, anchor=FORMAT_1, update=True, text=False)
+        calibrate(FORMAT_1 / "study", anchor=FORMAT_1, update=True, text=False).save(tmp_path)
 
 
 def test_format_1_warns_of_a_key_that_nobody_could_type(tmp_path, recwarn):
@@ -95,9 +99,9 @@ def test_updating_in_place_keeps_the_earlier_results_and_counts_who_saw_what(tmp
     monkeypatch.setattr(output, "_report", lambda results: "report")
     pilot, intake, _ = two_sittings(25, 60)
     intake = replace(intake, answers=intake.answers[intake.answers["passage_id"] != "t3"])
-    calibrate(pilot, tmp_path)
+    calibrate(pilot).save(tmp_path)
     before = {file.name: file.read_bytes() for file in tmp_path.iterdir()}
-    calibrate(intake, tmp_path, anchor=tmp_path, update=True)
+    calibrate(intake, anchor=tmp_path, update=True).save(tmp_path)
     assert {file.name: file.read_bytes() for file in (tmp_path / "earlier-1").iterdir()} == before
     assert list(pd.read_csv(tmp_path / "passages.csv")["seen"]) == [85, 85, 85, 25]
     assert read_passages(tmp_path / "passages.csv") == pilot.passages
@@ -108,8 +112,8 @@ def test_format_1_serves_as_an_anchor(tmp_path, monkeypatch, update):
     """With its own people again, nothing should move."""
     monkeypatch.setattr(output, "_report", lambda results: "report")
     monkeypatch.setattr(repeats, "check", lambda *_: [])
-    calibrate(FORMAT_1 / "study", tmp_path, anchor=FORMAT_1, update=update, text=False)
-    assert json.loads((tmp_path / "calibration.json").read_bytes())["format"] == 2
+    calibrate(FORMAT_1 / "study", anchor=FORMAT_1, update=update, text=False).save(tmp_path)
+    assert json.loads((tmp_path / "calibration.json").read_bytes())["format"] == 3
     old, new = (load_calibration(folder).gap_table for folder in (FORMAT_1, tmp_path))
     assert (new["difficulty"] - old["difficulty"]).abs().mean() <= (0.25 if update else 0)
     assert new["people"].equals(old["people"] * (1 + update))

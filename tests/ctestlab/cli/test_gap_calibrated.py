@@ -9,7 +9,7 @@ import pandas as pd
 import pytest
 from click.testing import CliRunner
 
-from ctestlab.calibration import calibrate
+from ctestlab import calibrate
 from ctestlab.cli import main
 from ctestlab.study import ReadOptions, read_passages, write_template
 
@@ -34,7 +34,7 @@ def table(*arguments):
 def here(tmp_path_factory):
     folder = tmp_path_factory.mktemp("calibrated")
     write_template(folder / "study")
-    calibrate(folder / "study", folder / "bank", length="hidden", first_language="es")
+    calibrate(folder / "study", length="hidden", first_language="es").save(folder / "bank")
     (folder / "library.txt").write_text(TEXT)
     return folder
 
@@ -73,7 +73,7 @@ def test_parallel_booklets_are_the_pair_that_the_answers_show_to_be_nearest(here
 
 
 def test_a_bank_in_any_language_is_printed_without_a_model(here, tmp_path):
-    calibrate(here / "study", tmp_path / "bank", ReadOptions(language="es"))
+    calibrate(here / "study", reading=ReadOptions(language="es")).save(tmp_path / "bank")
     program = """if True:
         import sys
         from ctestlab.cli import main

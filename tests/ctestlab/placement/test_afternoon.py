@@ -13,7 +13,8 @@ import pytest
 from click.testing import CliRunner
 from scipy.special import expit
 
-from ctestlab.calibration import load_calibration, score
+from ctestlab import load
+from ctestlab.calibration.storage import load_calibration
 from ctestlab.cli import main
 from ctestlab.datasets.sample_study import sample_difficulty, sample_passages
 from ctestlab.errors import InputError
@@ -130,7 +131,7 @@ def test_an_adaptive_test_scores_unpiloted_passages_as_score_does(afternoon):
         test.step(own.groupby("passage_id", observed=True)["correct"].agg(list).to_dict())
         for _, own in study.answers.groupby("person_id", observed=True)
     ]
-    scored = score("autumn-bank", study, unpiloted=True)[["ability", "se"]].to_numpy()
+    scored = load("autumn-bank").score(study, unpiloted=True)[["ability", "se"]].to_numpy()
     assert pd.DataFrame(steps)[["ability", "se"]].to_numpy() == pytest.approx(scored, abs=0.02)
 
 

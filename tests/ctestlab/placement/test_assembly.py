@@ -9,7 +9,7 @@ from click.testing import CliRunner
 from scipy.special import expit
 
 from ctestlab.authoring import Layout
-from ctestlab.calibration import score
+from ctestlab.calibration.scoring import score
 from ctestlab.cli import main
 from ctestlab.errors import InputError
 from ctestlab.placement import assemble, output, save_forms

@@ -3,7 +3,7 @@ import pandas as pd
 import pytest
 from scipy.stats import norm
 
-from ctestlab.calibration import score
+from ctestlab.calibration.scoring import score
 from ctestlab.errors import InputError
 from ctestlab.placement import band_table, classification, with_bands
 

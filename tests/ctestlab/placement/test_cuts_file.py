@@ -2,7 +2,7 @@ import numpy as np
 import pandas as pd
 import pytest
 
-from ctestlab.calibration import score
+from ctestlab.calibration.scoring import score
 from ctestlab.errors import InputError
 from ctestlab.placement import read_cuts, with_bands
 from ctestlab.tables import write_table

@@ -3,14 +3,13 @@
 import json
 import math
 from collections.abc import Mapping
-from dataclasses import dataclass
 from functools import cache
 from pathlib import Path
 from typing import Any
 
 import numpy as np
-import pandas as pd
 
+from ctestlab.calibration.model import GapWeights
 from ctestlab.calibration.pretrained.gaps.intervals import spread_of
 from ctestlab.errors import InputError
 from ctestlab.study import LEVELS
@@ -21,57 +20,41 @@ FORMAT_VERSION = 2
 WEIGHTS_FILE = Path(__file__).with_name("gaps.json")
 # No German or French answers are open to measure these on, so they are judgements.
 WIDENING = 1.5  # of the standard deviations, outside English
-_WEIGHT_DOUBT = 1 / 3  # the share by which a new population's weights may differ
 _PASSAGE_SHARE = 0.15  # of the variance about a prediction, where a model does not say
-_INTERCEPT_SD = 1.5
-_MEASURED = (-3.0, 1.0)  # the abilities beyond which the weights are not moved any further
+_USUAL_GAPS = 20  # in a passage
 
 
-@dataclass(frozen=True, eq=False)
-class GapPrior:
-    """A normal prior for ``b = design · weights + passage effect + residual``.
+def shipped_weights(language: str = "en", length: str = "shown") -> GapWeights:
+    """Return the gap model on the scale whose 0 is the mean of the 2019 study's people.
 
-    All is in Rasch logits of difficulty: P(right) = sigmoid(ability − b), with the population's
-    mean ability at 0.
-    """
-
-    weights: pd.Series  # by feature name, "intercept" first
-    covariance: np.ndarray  # (features, features)
-    residual_sd: float
-    passage_sd: float
-
-
-def gap_prior(language: str = "en", length: str = "shown", ability: float | str = 0.0) -> GapPrior:
-    """Return the prior for people whose mean lies ``ability`` logits above the 2019 study's.
-
-    ``ability`` may also be a CEFR level. ``length`` says whether takers see how many letters are
-    missing: ``shown`` or ``hidden``.
+    ``length`` says whether takers see how many letters are missing: ``shown`` or ``hidden``.
     """
     check_length(length)
-    language_model_of(language)
+    encoder = language_model_of(language)
     if get_language(language).code == "en":
-        return prior_from(stored_models()["en"], length, ability_of(ability))
+        return weights_from(stored_models()["en"], length, encoder)
     if "other" not in stored_models():
         raise InputError(
             "This gap model is of format 1, which knows only English. Make it again with "
             "scripts/train_gap_model.py."
         )
-    return prior_from(stored_models()["other"], length, ability_of(ability), WIDENING)
+    return weights_from(stored_models()["other"], length, encoder, WIDENING)
 
 
-def prior_from(
-    stored: Mapping[str, Any], length: str = "shown", ability: float = 0.0, widening: float = 1.0
-) -> GapPrior:
-    """Return the prior from a model's `GapRegressor.record`, with its doubts widened so much."""
+def weights_from(
+    stored: Mapping[str, Any], length: str = "shown", encoder: str = "", widening: float = 1.0
+) -> GapWeights:
+    """Return the model of a `GapRegressor.record`, with its doubts widened so much."""
     weights = np.array(stored["weights"]) + (length == "hidden") * np.array(stored["hidden"])
-    weights += np.clip(ability, *_MEASURED) * np.array(stored["by_ability"])
-    weights[0] -= ability
-    doubt = np.r_[_INTERCEPT_SD, widening * _WEIGHT_DOUBT * weights[1:]]
-    return GapPrior(
-        weights=pd.Series(weights, stored["feature_names"]),
-        covariance=widening**2 * np.array(stored["covariance"]) + np.diag(doubt**2),
+    of_mean = math.hypot(stored["passage_sd"], stored["residual_sd"] / math.sqrt(_USUAL_GAPS))
+    return GapWeights(
+        encoder=encoder,
+        feature_names=list(stored["feature_names"][1:]),
+        weights=weights.tolist(),
+        covariance=(widening**2 * np.array(stored["covariance"])).tolist(),
         residual_sd=widening * stored["residual_sd"],
-        passage_sd=widening * stored["passage_sd"],
+        passage_sd=widening * of_mean,
+        by_ability=np.array(stored["by_ability"]).tolist(),
     )
 
 

@@ -92,7 +92,7 @@ class GapRegressor(RegressorMixin, BaseEstimator):
         return expit(logits.to_numpy(float))
 
     def record(self, spread: float | None = None, passage_share: float = 0.15) -> dict[str, Any]:
-        """Return the model in Rasch logits, as it is stored and as `prior_from` takes it.
+        """Return the model in Rasch logits, as it is stored and as `weights_from` takes it.
 
         ``spread`` replaces ``spread_``, and ``passage_share`` of its square goes to the passages.
         """

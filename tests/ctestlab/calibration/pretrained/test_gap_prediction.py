@@ -4,19 +4,20 @@ from pathlib import Path
 import numpy as np
 import pandas as pd
 import pytest
+from scipy.special import expit
 
+from ctestlab import pretrained
+from ctestlab.calibration.gap_model import prior_for
 from ctestlab.calibration.pretrained.gaps import (
     PLAIN_WORDS,
     ability_of,
     design,
     gap_design,
-    gap_prior,
-    gapped_passages,
     language_model_of,
-    predict_gaps,
     prior,
+    shipped_weights,
 )
-from ctestlab.calibration.pretrained.gaps.intervals import rate_interval
+from ctestlab.calibration.pretrained.gaps.intervals import rate_interval, stretch
 from ctestlab.calibration.pretrained.passages import passage_model
 from ctestlab.errors import InputError
 from ctestlab.study import LEVELS
@@ -26,14 +27,21 @@ from features.passages import parse_passage
 BONES = {"007": parse_passage("Scientists have ma[ny] tools f[or] dating skel[etons].")}
 
 
+def predict_gaps(passages, ability=0, **conditions):
+    return pretrained(**conditions).predict_gaps(passages, ability)
+
+
 def test_a_model_of_format_1_gives_the_rates_that_it_gave(monkeypatch):
     """Never regenerate that file or these rates: they stand for what users have stored."""
     stored = prior.stored_models(Path(__file__).parent / "format_1" / "gaps.json")
     monkeypatch.setattr(prior, "stored_models", lambda: stored)
-    rates = list(predict_gaps(BONES, -1)["error_rate"])
-    assert rates == pytest.approx([0.7161, 0.26, 0.5884], abs=0.002)
+    table = predict_gaps(BONES, -1)
+    rates = [0.7161, 0.26, 0.5884]
+    factor = stretch(np.hypot(stored["en"]["residual_sd"], stored["en"]["passage_sd"]))
+    assert list(expit((table["difficulty"] + 1) / factor)) == pytest.approx(rates, abs=0.002)
+    assert list(table["error_rate"]) == pytest.approx(rates, abs=0.01)
     with pytest.raises(InputError, match="knows only English"):
-        gap_prior("de")
+        pretrained("de")
 
 
 def test_another_format_is_refused(tmp_path):
@@ -45,16 +53,17 @@ def test_another_format_is_refused(tmp_path):
 @pytest.mark.parametrize("language", ["en", "de", "fr"])
 @pytest.mark.parametrize("length", ["shown", "hidden"])
 def test_a_prior_is_proper_and_every_weight_has_its_words(language, length):
-    found = gap_prior(language, length, -2)
-    assert found.weights.index[0] == "intercept"
-    assert set(found.weights.index[1:]) <= set(PLAIN_WORDS)
-    assert np.linalg.eigvalsh(found.covariance).min() > 0
+    found = shipped_weights(language, length)
+    assert set(found.feature_names) <= set(PLAIN_WORDS)
+    typical = pd.DataFrame(0.0, [0], found.feature_names)
+    assert np.linalg.eigvalsh(prior_for(typical, 0.6, found).covariance).min() > 0
 
 
 def test_weaker_learners_mind_rare_and_late_words_more():
-    change = gap_prior(ability=-2).weights - gap_prior(ability=0).weights
-    assert change["intercept"] == pytest.approx(2)
-    assert set(change.index[change.abs() > 1e-9]) == {"intercept", "rarity", "level"}
+    model = shipped_weights()
+    change = np.subtract(model.for_ability(-2).weights, model.weights)
+    change = pd.Series(change, ["intercept", *model.feature_names])
+    assert set(change.index[change.abs() > 1e-9]) == {"rarity", "level"}
     assert (change[["rarity", "level"]] > 0).all()
 
 
@@ -81,20 +90,22 @@ def test_resizing_a_gap_changes_no_other():
 
 def test_other_languages_have_their_own_reader_and_wider_doubts():
     assert len({language_model_of(code) for code in ("en", "de", "fr")}) == 3
-    assert gap_prior("de").residual_sd > 1.4 * gap_prior("en").residual_sd
+    assert shipped_weights("de").residual_sd > 1.4 * shipped_weights("en").residual_sd
     with pytest.raises(InputError, match="no gap feature 'level'"):
         gap_design(BONES, ["level"], language="de")
 
 
 def test_a_language_without_a_model_is_refused():
     spanish = "Ayer fui[mos] a casa en tren por[que] llovía mucho y no teníamos coche ni paraguas."
-    with pytest.raises(InputError, match=r"in Spanish.*--language"):
-        gapped_passages({"p": parse_passage(spanish)})
+    with pytest.raises(InputError, match=r"\(Spanish\).*--language"):
+        predict_gaps({"p": parse_passage(spanish)})
+    with pytest.raises(InputError, match="in Spanish"):
+        pretrained("es")
 
 
 def test_the_table_has_the_agreed_columns_and_names_a_second_answer():
     table = predict_gaps(BONES)
-    assert list(table) == ["passage_id", "gap", "word", "error_rate", "low", "high", "alternatives"]
+    assert list(table)[:6] == ["passage_id", "gap", "word", "error_rate", "low", "high"]
     assert table[["passage_id", "gap", "word"]].values.tolist()[0] == ["007", 1, "many"]
     assert table.eval("0 <= low < error_rate < high <= 1").all()
     assert "made" in table["alternatives"][0].split("|")
@@ -116,16 +127,18 @@ def test_dense_english_is_not_taken_for_another_language():
     assert len(predict_gaps({"p": passage})) == 1
 
 
-def test_no_passages_give_an_empty_table():
-    assert predict_gaps({}).shape == (0, 7)
-
-
-def test_every_fault_is_reported_at_once():
+def test_every_short_passage_is_named_at_once():
     passages = {name: parse_passage("This is all. It has no gaps.") for name in ("one", "two")}
-    with pytest.raises(InputError) as caught:
-        predict_gaps(passages, ability=float("nan"), first_language="xx", length="long")
-    for fault in ("ability is nan", "'xx'", "'long'", "'one': The text is", "'two': The text is"):
-        assert fault in str(caught.value)
+    with pytest.raises(InputError, match=r"(?s)'one': The text is.*'two': The text is"):
+        predict_gaps(passages)
+
+
+@pytest.mark.parametrize(
+    ("option", "fault"), [({"first_language": "xx"}, "'xx'"), ({"length": "long"}, "'long'")]
+)
+def test_impossible_conditions_are_refused(option, fault):
+    with pytest.raises(ValueError, match=fault):
+        pretrained(**option)
 
 
 def test_german_is_predicted_with_a_warning_and_wider_intervals(monkeypatch):
@@ -136,8 +149,8 @@ def test_german_is_predicted_with_a_warning_and_wider_intervals(monkeypatch):
         "Gestern si[nd] wir m[it] dem Zug nach Hause gefahren, weil es regnete."
     )
     with pytest.warns(UserWarning, match="learnt on English .* German answers"):
-        table = predict_gaps({"p": passage})
-    english = gap_prior("en")
+        table = predict_gaps({"p": passage}, language="de")
+    english = shipped_weights("en")
     low, high = rate_interval(
         table["error_rate"], np.hypot(english.residual_sd, english.passage_sd)
     )

@@ -6,7 +6,7 @@ import pandas as pd
 import pytest
 from scipy.special import expit, logit, softmax
 
-from ctestlab.calibration.pretrained.gaps import gap_prior
+from ctestlab.calibration.pretrained.gaps import shipped_weights
 from ctestlab.calibration.pretrained.gaps.fitting import Rates, fit_choices, fit_rates
 from ctestlab.calibration.pretrained.gaps.intervals import (
     fit_spread,
@@ -14,7 +14,7 @@ from ctestlab.calibration.pretrained.gaps.intervals import (
     rate_interval,
     stretch,
 )
-from ctestlab.calibration.pretrained.gaps.prior import prior_from
+from ctestlab.calibration.pretrained.gaps.prior import stored_models, weights_from
 from ctestlab.calibration.pretrained.gaps.tables import gap_table, word_table
 from ctestlab.calibration.pretrained.gaps.training import GapRegressor
 from ctestlab.datasets.public.lee2019 import load_lee2019
@@ -106,9 +106,7 @@ def test_the_shipped_weights_are_those_of_todays_features(public_data):
     remedy = "run python scripts/train_gap_model.py"
     assert cue_weights() == pytest.approx(model.cue_weights_, abs=0.01), remedy
     for length in ("shown", "hidden"):
-        shipped = gap_prior("en", length, -1)
-        spread = np.hypot(shipped.residual_sd, shipped.passage_sd)
-        fitted = prior_from(model.record(spread), length, -1)
-        assert shipped.weights.to_dict() == pytest.approx(fitted.weights.to_dict(), abs=0.01), (
-            remedy
-        )
+        shipped = shipped_weights("en", length).for_ability(-1)
+        spread = np.hypot(*(stored_models()["en"][sd] for sd in ("residual_sd", "passage_sd")))
+        fitted = weights_from(model.record(spread), length).for_ability(-1)
+        assert shipped.weights == pytest.approx(fitted.weights, abs=0.01), remedy

@@ -2,12 +2,11 @@ import numpy as np
 import pandas as pd
 import pytest
 
+from ctestlab import pretrained
 from ctestlab.calibration.pretrained.passage_features import multilingual_features
 from ctestlab.calibration.pretrained.passage_transfer import fit_weights, held_out, partial_pearson
-from ctestlab.calibration.pretrained.passages import predict_passages
 from ctestlab.datasets.rated import load_rated, sample_in
 from ctestlab.errors import InputError
-from features.errors import LanguageError
 from features.languages import detect_language
 from features.passages import Passage, parse_passage
 from features.surface import PORTABLE_FEATURES
@@ -18,7 +17,9 @@ SPANISH = "Nuestro perro corre cada mañana por el bosque y después duerme hast
 @pytest.mark.parametrize("language", ["de", "fr"])
 def test_the_language_is_detected_and_its_levels_rise(language):
     sample = sample_in(language).groupby("cefr").head(1).set_index("cefr")
-    table = predict_passages({level: Passage(text) for level, text in sample["text"].items()})
+    table = pretrained(language).predict_passages(
+        {level: Passage(text) for level, text in sample["text"].items()}
+    )
     assert table["difficulty"].is_monotonic_increasing
     assert table["cefr"].iloc[[0, -1]].tolist() == ["A1", "C2"]
     assert (table["high"] - table["low"] > 2.6).all()
@@ -32,14 +33,14 @@ def test_the_sample_has_whole_tests_in_its_language(language):
 
 
 def test_a_language_without_a_model_is_refused():
-    with pytest.raises(InputError, match=r"in Spanish, .* only for English \(en\), German"):
-        predict_passages({"a": Passage(4 * SPANISH)})
+    with pytest.raises(InputError, match=r"language is English, but not that of a \(Spanish\)"):
+        pretrained().predict_passages({"a": Passage(4 * SPANISH)})
 
 
 def test_mixed_languages_are_refused():
     passages = {code: Passage(sample_in(code)["text"][0]) for code in ("de", "fr")}
-    with pytest.raises(LanguageError, match="German: 'de'; French: 'fr'"):
-        predict_passages(passages)
+    with pytest.raises(InputError, match=r"language is German, but not that of fr \(French\)"):
+        pretrained("de").predict_passages(passages)
 
 
 def test_a_text_is_the_mean_of_its_sentences_by_their_words():

@@ -6,10 +6,10 @@ import pandas as pd
 import pytest
 from click.testing import CliRunner
 
+from ctestlab import pretrained
 from ctestlab.calibration.pretrained.passages import (
     WEIGHTS_FILE,
     load_passage_model,
-    predict_passages,
 )
 from ctestlab.cli import main
 from ctestlab.errors import InputError
@@ -31,7 +31,7 @@ HARD = (
 
 
 def test_levels_are_not_squeezed_toward_the_middle():
-    table = predict_passages({"easy": Passage(EASY), "hard": Passage(HARD)})
+    table = pretrained().predict_passages({"easy": Passage(EASY), "hard": Passage(HARD)})
     assert table["cefr"].tolist() == ["A1", "C2"]
     assert (table["low"] < table["difficulty"]).all() and (
         table["difficulty"] < table["high"]
@@ -39,9 +39,9 @@ def test_levels_are_not_squeezed_toward_the_middle():
 
 
 def test_neither_gaps_nor_other_passages_change_a_prediction():
-    alone = predict_passages({"a": Passage(EASY)})
+    alone = pretrained().predict_passages({"a": Passage(EASY)})
     gapped = parse_passage(EASY.replace("black", "bl[ack]"))
-    together = predict_passages({"b": Passage(HARD), "a": gapped})
+    together = pretrained().predict_passages({"b": Passage(HARD), "a": gapped})
     assert together["difficulty"][1] == pytest.approx(alone["difficulty"][0], abs=1e-4)
 
 
@@ -54,7 +54,7 @@ def test_neither_gaps_nor_other_passages_change_a_prediction():
 )
 def test_a_doubtful_text_is_named_in_a_warning(text, doubt):
     with pytest.warns(UserWarning, match=f"for 'odd': {doubt}") as warned:
-        predict_passages({"fine": Passage(EASY), "odd": Passage(text)}, language="en")
+        pretrained().predict_passages({"fine": Passage(EASY), "odd": Passage(text)}, language="en")
     assert len(warned) == 1
 
 

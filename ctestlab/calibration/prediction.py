@@ -1,7 +1,7 @@
-"""Whole passages on a calibration's scale, before anyone has taken them."""
+"""Passages and gaps on a calibration's scale, before anyone has taken them."""
 
+import warnings
 from collections.abc import Callable, Mapping
-from pathlib import Path
 
 import numpy as np
 import pandas as pd
@@ -9,42 +9,87 @@ from scipy import stats
 
 from ctestlab.calibration import gap_model
 from ctestlab.calibration.design import incidence, mean_by
+from ctestlab.calibration.forecasting import forecast
 from ctestlab.calibration.levels import Z90, level_ranges, passage_boundaries
 from ctestlab.calibration.model import Calibration, TextLink
 from ctestlab.calibration.text import link_text, predicted_difficulty
-from ctestlab.calibration.unpiloted import forecast, with_gap_weights
+from ctestlab.errors import InputError
+from features.construction import standard_ctest
+from features.languages import ENGLISH, Language
 from features.passages import Passage
 
 _ENOUGH_TO_LEARN = 50  # calibrated texts
+_GROUP_SIZES = 5, 200  # the intervals allow for chance in a group of a size between these
 
 
-def jump_start(folder: Calibration | str | Path, passages: Mapping[str, Passage]) -> pd.DataFrame:
-    """Return ``passage_id, difficulty, low, high, cefr`` on a calibration's scale.
+def predict_gaps(
+    calibration: Calibration, passages: Mapping[str, Passage], ability: float | str = 0.0
+) -> pd.DataFrame:
+    """Return a row a gap; `ctestlab.Calibration.predict_gaps` explains the columns."""
+    from features.gaps import gap_alternatives
 
-    The interval covers 90%. A passage with gaps is predicted from those gaps, and one without
-    from its text. A passage that the calibration holds, under any id, gets its calibrated
-    difficulty. With enough calibrated texts, their features correct the predictions.
-    """
-    from ctestlab.calibration.pretrained.passages import warn_of_doubtful
+    calibration = gap_model.for_ability(gap_model.with_gap_weights(calibration), ability)
+    language, length = calibration.language, calibration.conditions.length or "shown"
+    passages = with_gaps(passages, language)
+    found, (mean, sd, people) = forecast(calibration, passages), calibration.population
+    if not calibration.is_pretrained:
+        people = int(np.clip(calibration.passage_table["people"].median(), *_GROUP_SIZES))
+    elif language != ENGLISH:
+        warnings.warn(
+            f"The gap model was learnt on English and has not been checked against {language.name} "
+            "answers, so its intervals are widened. `ctestlab calibrate` learns from your first "
+            "sitting.",
+            stacklevel=1,  # from one place, so that it shows once
+        )
+    table = found.error_rates(mean, sd, people)
+    table.insert(0, "word", [gap.word for passage in passages.values() for gap in passage.gaps])
+    table = table.join(found.gaps[["difficulty", "se", "piloted"]])
+    others = gap_alternatives(passages, length=length, language=language.code)
+    return table.assign(alternatives=others.map("|".join)).reset_index()
 
-    calibration = with_gap_weights(folder)
+
+def with_gaps(passages: Mapping[str, Passage], language: Language) -> dict[str, Passage]:
+    """Give the standard twenty gaps to each passage that has none, or name all that are short."""
+    gapped, faults = {}, []
+    for id_, passage in passages.items():
+        try:
+            gapped[id_] = passage if passage.gaps else standard_ctest(passage.text, 20, language)
+        except ValueError as error:
+            faults.append(f"Passage {id_!r}: {error}")
+    if faults:
+        raise InputError(*faults)
+    return gapped
+
+
+def predict_passages(calibration: Calibration, passages: Mapping[str, Passage]) -> pd.DataFrame:
+    """Return a row a passage; `ctestlab.Calibration.predict_passages` explains the columns."""
+    from ctestlab.calibration.pretrained.passages import passage_model, warn_of_doubtful
+
+    calibration = gap_model.with_gap_weights(calibration)
     warn_of_doubtful(passages, calibration.language)
-    link = link_text(calibration)  # the saved line may be missing, or made for earlier weights
-    gapped = {id_: passage for id_, passage in passages.items() if passage.gaps}
-    intact = {id_: passage for id_, passage in passages.items() if not passage.gaps}
-    parts = [
-        predict(calibration, link, some)
-        for predict, some in ((_from_gaps, gapped), (_from_text, intact))
-        if some
-    ]
-    difficulty, margin = pd.concat(parts).loc[list(passages)].to_numpy().T
+    if calibration.is_pretrained:
+        model = passage_model(calibration.language)
+        items = model.predict([passage.text for passage in passages.values()])
+        difficulty, margin = items.difficulty, Z90 * items.se
+        boundaries = np.array(model.cutpoints), np.zeros(len(model.cutpoints))
+    else:
+        link = link_text(calibration)  # the saved line may be missing, or made for other weights
+        gapped = {id_: passage for id_, passage in passages.items() if passage.gaps}
+        intact = {id_: passage for id_, passage in passages.items() if not passage.gaps}
+        parts = [
+            predict(calibration, link, some)
+            for predict, some in ((_from_gaps, gapped), (_from_text, intact))
+            if some
+        ]
+        difficulty, margin = pd.concat(parts).loc[list(passages)].to_numpy().T
+        boundaries = passage_boundaries(link)
     return pd.DataFrame(
         {
             "passage_id": list(passages),
             "difficulty": difficulty,
             "low": difficulty - margin,
             "high": difficulty + margin,
-            "cefr": level_ranges(passage_boundaries(link), difficulty, margin / Z90)["cefr"],
+            "cefr": level_ranges(boundaries, difficulty, margin / Z90)["cefr"],
         }
     )
 

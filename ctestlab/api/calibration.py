@@ -1,0 +1,293 @@
+"""The calibration: one class, whether it was shipped, fitted to a study or read from a folder."""
+
+import io
+from collections.abc import Collection, Mapping, Sequence
+from dataclasses import dataclass, field
+from functools import cached_property
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+import pandas as pd
+
+from ctestlab.calibration import gap_model, model, prediction, scoring
+from ctestlab.calibration.analysis import analyse
+from ctestlab.calibration.folder import writing
+from ctestlab.calibration.placing import with_cuts
+from ctestlab.calibration.plan import Plan
+from ctestlab.calibration.results import Results
+from ctestlab.calibration.storage import load_calibration, save_calibration
+from ctestlab.calibration.verdict import verdict
+from ctestlab.errors import InputError
+from ctestlab.report import output
+from ctestlab.report.notebook import card
+from ctestlab.study import ReadOptions, Study, read_passages, read_study
+from ctestlab.study.findings import counted
+from ctestlab.tables import read_table
+from features.passages import Passage
+
+if TYPE_CHECKING:
+    from matplotlib.figure import Figure
+
+Texts = str | Path | pd.DataFrame | Sequence[str] | Mapping[str, Passage | str]
+Answers = Study | str | Path | pd.DataFrame
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class Calibration:
+    """A scale in logits, with its passages and gaps, and what it has learnt of new ones.
+
+    It comes from `calibrate`, `pretrained` or `load`, and never changes. Wherever a method takes
+    ``texts``, give a passages file, a folder of ``.txt`` files, a DataFrame with ``passage_id``
+    and ``text``, or a list of texts. Gaps are written as in ``ma[ny]``.
+
+    Attributes:
+        bank: all that scoring and predicting need. It holds no person.
+        results, study: the checks on the study, and the study, if it was calibrated just now.
+        files: the contents of the folder, if it was loaded.
+        folder: from which it, or its anchor, was loaded.
+    """
+
+    bank: model.Calibration
+    results: Results | None = None
+    study: Study | None = None
+    files: Mapping[str, bytes] = field(default_factory=dict)
+    folder: Path | None = None
+
+    @property
+    def gaps(self) -> pd.DataFrame:
+        """A row a gap, with its ``difficulty`` and ``se`` in logits, its fit and a ``decision``."""
+        return self._main_tables["gaps"].copy()
+
+    @property
+    def passages(self) -> pd.DataFrame:
+        """A row a passage, with its ``difficulty`` and ``se``, a ``decision`` and its ``text``."""
+        return self._main_tables["passages"].copy()
+
+    @property
+    def people(self) -> pd.DataFrame:
+        """A row for each person of the latest study, with ``ability`` and ``se`` in logits."""
+        return self._main_tables["people"].copy()
+
+    @cached_property
+    def tables(self) -> dict[str, pd.DataFrame]:
+        """Every sheet of ``results.xlsx`` by its name, such as ``key_check`` or ``score_table``."""
+        if self.results and self.study:
+            return output.all_tables(self.results, self.study)
+        if "results.xlsx" not in self.files:
+            return dict(self._main_tables)
+        workbook = io.BytesIO(self.files["results.xlsx"])
+        return pd.read_excel(
+            workbook, None, engine="calamine", dtype=object, keep_default_na=False, na_values=[""]
+        )
+
+    def predict_gaps(
+        self, texts: Texts, ability: float | str = 0.0, *, language: str | None = None
+    ) -> pd.DataFrame:
+        """Predict how often each gap is answered wrongly. A text without gaps gets the usual 20.
+
+        Args:
+            ability: the logits by which the takers' mean lies above that of the calibration's
+                people. The shipped weights also take a CEFR level, such as ``"B1"``.
+            language: the texts', if it is not to be detected.
+
+        Returns:
+            ``passage_id``, ``gap`` (from 1) and ``word``; ``error_rate`` with a 90% interval from
+            ``low`` to ``high``, for a group like that which took a typical passage (ten people
+            for the shipped weights); ``difficulty`` and ``se`` in logits; ``piloted`` for a gap
+            that the calibration holds; and ``alternatives``, other words that fit, joined by ``|``.
+        """
+        return prediction.predict_gaps(*self._ready(texts, language), ability)
+
+    def predict_passages(self, texts: Texts, *, language: str | None = None) -> pd.DataFrame:
+        """Predict each passage's ``difficulty``, its 90% interval ``low`` to ``high`` and ``cefr``.
+
+        A passage is predicted from its gaps if it has any, and keeps its value if it was
+        calibrated under any id. The shipped weights read the intact text alone, and give logits
+        on the scale of the levels, where 0 parts B1 from B2.
+        """
+        return prediction.predict_passages(*self._ready(texts, language))
+
+    def score(
+        self,
+        study: Answers,
+        *,
+        unpiloted: bool = False,
+        cuts: str | Path | None = None,
+        reading: ReadOptions | None = None,
+    ) -> pd.DataFrame:
+        """Return ``person_id``, ``ability`` and ``se`` in logits, ``correct`` and ``gaps``.
+
+        Args:
+            study: a `Study`, or its folder, file or DataFrame. Those may leave out the passages
+                that the calibration holds. Typed answers are marked by the calibration's key.
+            unpiloted: predict the gaps that the calibration lacks from their text. The ``se`` then
+                includes the doubt about them, and ``predicted_share`` is their share in a score.
+            cuts: cut scores, which add ``band``, ``band_probability`` and ``borderline``.
+            reading: overrides for the reader's guesses.
+        """
+        return scoring.score(self.bank, _read(study, reading, self), unpiloted=unpiloted, cuts=cuts)
+
+    def update(self, study: Answers, **options: Any) -> "Calibration":
+        """Return the calibration with these answers added. The options are `calibrate`'s."""
+        return calibrate(study, anchor=self, update=True, **options)
+
+    def save(self, folder: str | Path) -> None:
+        """Write the report, the tables and ``calibration.json`` into a folder, whole or not at all.
+
+        In the anchor's own folder, the old files are kept in ``earlier-1`` and so on.
+        """
+        with writing(Path(folder)) as scratch:
+            if self.results and self.study:
+                output.write_files(self.results, self.study, scratch)
+                if Path(folder).resolve() == self.folder:
+                    output.keep_earlier(Path(folder), scratch)
+            else:
+                save_calibration(self.bank, scratch)
+                for name, contents in self.files.items():
+                    (scratch / name).write_bytes(contents)
+
+    def summary(self) -> str:
+        """Say in a paragraph what the calibration is good for, and what to change."""
+        if self.results:
+            return verdict(self.results)
+        if self.bank.is_pretrained:
+            return (
+                "It holds no answers of yours, and predicts for learners who are mostly at B2 to "
+                f"C1, with the number of missing letters {self.bank.conditions.length}."
+            )
+        return f"It rests on {counted(self.bank.population.people, 'person', 'people')}."
+
+    def plot_wright_map(self) -> "Figure":
+        """Draw the people and the gaps on their one scale."""
+        from ctestlab.report.figures import wright_map
+
+        if self.bank.is_pretrained:
+            raise InputError("The shipped weights have no people or gaps. Calibrate a study first.")
+        return wright_map(self).figure
+
+    def __repr__(self) -> str:
+        return f"<{self._title}>"
+
+    def _repr_html_(self) -> str:
+        shown = ["passage_id", "people", "error_rate", "difficulty", "se", "decision"]
+        note = self.results.summary.people_note if self.results else ""
+        return card(self._title, [self.summary(), note], self.passages.filter(shown))
+
+    @property
+    def _title(self) -> str:
+        bank = self.bank
+        if bank.is_pretrained:
+            return f"Calibration: the shipped weights for {bank.language.name}"
+        passages, gaps = len(bank.passage_table), len(bank.gap_table)
+        people = counted(bank.population.people, "person", "people")
+        return f"Calibration: {counted(passages, 'passage')}, {counted(gaps, 'gap')}, {people}"
+
+    @cached_property
+    def _main_tables(self) -> dict[str, pd.DataFrame]:
+        if self.results and self.study:
+            return output.main_tables(self.results, self.study)
+        in_bank = {
+            "people": pd.DataFrame(columns=["person_id"]).assign(ability=0.0, se=0.0),
+            "passages": self.bank.passage_table.reset_index(),
+            "gaps": self.bank.gap_table.reset_index(),
+        }
+        return {
+            name: read_table(saved) if (saved := self.files.get(f"{name}.csv")) else table
+            for name, table in in_bank.items()
+        }
+
+    def _ready(
+        self, texts: Texts, language: str | None
+    ) -> tuple[model.Calibration, dict[str, Passage]]:
+        passages = dict(texts) if isinstance(texts, Mapping) else read_passages(texts)
+        return gap_model.ready_to_predict(self.bank, passages, language), passages
+
+
+def calibrate(
+    study: Answers,
+    *,
+    anchor: Calibration | str | Path | None = None,
+    update: bool = False,
+    release: Collection[str] = (),
+    equal_groups: bool = False,
+    text: bool = True,
+    not_reached: str = "wrong",
+    length: str | None = None,
+    first_language: str | None = None,
+    marking: str | None = None,
+    cuts: str | Path | None = None,
+    reading: ReadOptions | None = None,
+) -> Calibration:
+    """Put a study's people and gaps on one scale, and check the test. Nothing is written.
+
+    Args:
+        study: a `Study`, or its folder, file or DataFrame.
+        anchor: an earlier calibration or its folder, whose scale and passages' values are kept.
+        update: keep the anchor's scale, but let these answers sharpen its estimates.
+        release: ids of the anchor's passages that are to be estimated afresh.
+        equal_groups: booklets were handed out at random, so their takers are equally able.
+        text: use the text models, if the passages are in English, German or French.
+        not_reached: whether the gaps after someone has stopped calibrate as ``wrong`` or
+            ``missing``. In people's scores they are always wrong.
+        length: whether takers saw the number of missing letters: ``shown`` or ``hidden``.
+        first_language: the people's, as a code such as ``es``, for finding cognates.
+        marking: ``strict``, or ``lenient`` toward accents. Like the two before it, it is the
+            anchor's by default, or else ``strict`` (``shown``, ``de``).
+        cuts: cut scores, by which each person gets a band.
+        reading: overrides for the reader's guesses.
+    """
+    if isinstance(anchor, str | Path):
+        anchor = load(anchor)
+    if anchor and anchor.bank.is_pretrained:  # every first calibration starts from these weights
+        length = length or anchor.bank.conditions.length
+        first_language = first_language or anchor.bank.conditions.first_language
+        anchor, update = None, False
+    study = _read(study, reading, anchor)
+    plan = Plan(
+        anchor=anchor.bank if anchor else None,
+        release=release,
+        equal_groups=equal_groups,
+        text=text,
+        update=update,
+        not_reached=not_reached,
+        length=length,
+        first_language=first_language,
+        marking=marking,
+    )
+    results = analyse(study, plan)
+    results = with_cuts(results, cuts) if cuts else results
+    return Calibration(
+        results.calibration, results, study, folder=anchor.folder if anchor else None
+    )
+
+
+def pretrained(
+    language: str = "en", *, length: str | None = None, first_language: str | None = None
+) -> Calibration:
+    """Return the shipped weights for ``en``, ``de`` or ``fr``: a calibration without answers.
+
+    Its 0 is the mean of the 2019 study's people, who were mostly at B2 to C1. ``length`` and
+    ``first_language`` are as in `calibrate`.
+    """
+    return Calibration(gap_model.shipped_calibration(language, length, first_language))
+
+
+def load(
+    folder: str | Path, *, length: str | None = None, first_language: str | None = None
+) -> Calibration:
+    """Read the folder that `Calibration.save` wrote, or its ``calibration.json`` alone.
+
+    ``length`` and ``first_language`` fill in what an old calibration does not record, and are
+    refused if they contradict it.
+    """
+    bank = gap_model.under_conditions(load_calibration(folder), None, length, first_language)
+    home = (Path(folder) if Path(folder).is_dir() else Path(folder).parent).resolve()
+    saved = [Path(folder, name) for name in output.FILES[1:]]
+    files = {file.name: file.read_bytes() for file in saved if file.is_file()}
+    return Calibration(bank, files=files, folder=home)
+
+
+def _read(study: Answers, reading: ReadOptions | None, known: Calibration | None) -> Study:
+    if isinstance(study, Study):
+        return study
+    return read_study(study, reading, passages=known.bank.passages if known else None)
