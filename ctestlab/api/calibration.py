@@ -1,7 +1,7 @@
 """The calibration: one class, whether it was shipped, fitted to a study or read from a folder."""
 
 import io
-from collections.abc import Collection, Mapping, Sequence
+from collections.abc import Collection, Mapping
 from dataclasses import dataclass, field
 from functools import cached_property
 from pathlib import Path
@@ -22,13 +22,13 @@ from ctestlab.report import output
 from ctestlab.report.notebook import card
 from ctestlab.study import ReadOptions, Study, read_passages, read_study
 from ctestlab.study.findings import counted
+from ctestlab.study.reading import Texts
 from ctestlab.tables import read_table
 from features.passages import Passage
 
 if TYPE_CHECKING:
     from matplotlib.figure import Figure
 
-Texts = str | Path | pd.DataFrame | Sequence[str] | Mapping[str, Passage | str]
 Answers = Study | str | Path | pd.DataFrame
 
 
@@ -199,7 +199,7 @@ class Calibration:
     def _ready(
         self, texts: Texts, language: str | None
     ) -> tuple[model.Calibration, dict[str, Passage]]:
-        passages = dict(texts) if isinstance(texts, Mapping) else read_passages(texts)
+        passages = read_passages(texts)
         return gap_model.ready_to_predict(self.bank, passages, language), passages
 
 
@@ -290,4 +290,4 @@ def load(
 def _read(study: Answers, reading: ReadOptions | None, known: Calibration | None) -> Study:
     if isinstance(study, Study):
         return study
-    return read_study(study, reading, passages=known.bank.passages if known else None)
+    return read_study(study, options=reading, passages=known.bank.passages if known else None)

@@ -6,6 +6,7 @@ from typing import TYPE_CHECKING, Any
 from ctestlab import study as studies
 from ctestlab.report.notebook import card
 from ctestlab.study.findings import counted
+from ctestlab.study.reading import Given
 
 if TYPE_CHECKING:
     from matplotlib.figure import Figure
@@ -29,9 +30,24 @@ class Study(studies.Study):
         return card(title, [self.people_note, *self.warnings], table.reset_index())
 
 
-def read_study(*tables: Any, **options: Any) -> Study:
-    """Read and mark a study."""
-    return _shown(studies.read_study(*tables, **options))
+def read_study(
+    answers: Given, passages: Given | None = None, people: Given | None = None, **options: Any
+) -> Study:
+    """Read and mark a study, from files or DataFrames. `Study.notes` reports every guess.
+
+    Args:
+        answers: a study's folder or workbook, an answers file, or a DataFrame, long or wide. With
+            ``person_id, passage_id, gap, correct`` it needs no passages, and with
+            ``person_id, passage_id, score, gaps`` it is a study of totals.
+        passages: ``passage_id`` and ``text``, with gaps written as in ``ma[ny]``.
+        people: ``person_id`` and what is known of each person, such as ``group``.
+        options: overrides for the guesses, as `ctestlab.study.ReadOptions` lists them, such as
+            ``attempt="last"``.
+
+    Raises:
+        InputError: with every fault that was found.
+    """
+    return _shown(studies.read_study(answers, passages, people, **options))
 
 
 def load_study(name: str = "sample", seed: int = 0) -> Study:
