@@ -27,7 +27,8 @@ class KeyVariant(NamedTuple):
 def fits_blanks(gap: Gap, word: str) -> bool:
     """Say whether a whole word begins with the letters shown and has a letter for each blank."""
     given = normalise_answer(word)
-    return given.startswith(normalise_answer(gap.prefix)) and len(given) == len(gap.word)
+    own = normalise_answer(gap.word)
+    return given.startswith(normalise_answer(gap.prefix)) and len(given) == len(own)
 
 
 def key_variants(gap: Gap, language: str | Language) -> list[KeyVariant]:

@@ -25,7 +25,7 @@ KINDS = (
     "blank",
 )
 # What people type when their keyboard lacks the letter, in any language.
-_TYPED_FOR = {"ä": "ae", "ö": "oe", "ü": "ue", "ß": "ss", "œ": "oe", "æ": "ae", "ø": "oe|o"}
+_TYPED_FOR = {"ä": "ae", "ö": "oe", "ü": "ue", "ß": "ss", "ø": "oe|o"}
 _TYPED_FOR |= {"å": "aa", "ł": "l", "đ": "d", "ı": "i"}
 _TWO_SLIPS_FROM = 8  # letters
 

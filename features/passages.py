@@ -12,6 +12,7 @@ from features.characters import plain_characters
 __all__ = ["Gap", "Passage", "parse_passage"]
 
 _LOOK_ALIKES = str.maketrans(dict.fromkeys("’‘ʼ`´′", "'") | dict.fromkeys("–−", "-"))
+_LIGATURES = str.maketrans({"œ": "oe", "æ": "ae"})  # keyboards lack them, and phones put them in
 _MARKUP = re.compile(r"\\(?P<escaped>[\[\]])|\[(?P<endings>[^\[\]]*)\]|[\[\]]")
 _PREFIX = regex.compile(r"[^\W_]+(?:['’-][^\W_]+)*['’-]?\Z")  # unlike re, with vowel signs
 
@@ -19,7 +20,7 @@ _PREFIX = regex.compile(r"[^\W_]+(?:['’-][^\W_]+)*['’-]?\Z")  # unlike re, w
 @lru_cache(maxsize=2**16)
 def normalise_answer(answer: str) -> str:
     """Remove what scoring ignores: case, outer spaces, and how a character was typed or set."""
-    return plain_characters(answer).translate(_LOOK_ALIKES).strip().lower()
+    return plain_characters(answer).translate(_LOOK_ALIKES).strip().lower().translate(_LIGATURES)
 
 
 @dataclass(frozen=True)

@@ -7,6 +7,8 @@ from collections.abc import Mapping
 from functools import cache, lru_cache
 from typing import Any
 
+import regex
+
 from features.errors import LanguageError
 from features.languages.english import English
 from features.languages.french import French
@@ -36,6 +38,12 @@ _NAMED = 5
 _PRIOR_ODDS = 10
 _LATIN_ODDS = 0.1  # or scientific English would pass for it
 _ENOUGH_CHARACTERS = 2000
+_NAME = regex.compile(
+    r"""(?<![\w-]) (?:\w['’])? \p{Lu}[\w'’-]* [,.]?
+        (?: (?: [ ](?:de|du|des|la|del|di|van|von|zur|der) )+ (?=[ ]\p{Lu}) )?""",
+    regex.VERBOSE,
+)
+_FEWEST_WITHOUT_NAMES = 3  # words
 
 
 @cache
@@ -101,11 +109,19 @@ def likeliest_language(text: str, expected: tuple[str, ...]) -> str:
     if not any(map(str.isalpha, text)):
         return UNKNOWN
     odds = dict.fromkeys(expected, _PRIOR_ODDS) | {"la": _LATIN_ODDS}
-    ranked = _identifier().rank(text[:_ENOUGH_CHARACTERS])
+    ranked = _identifier().rank(_without_names(text[:_ENOUGH_CHARACTERS]))
     weights = {code: probability * odds.get(code, 1) for code, probability in ranked}
     best = max(weights, key=weights.__getitem__)
     # zxx is the model's own code for what is no language.
     return best if best != "zxx" and weights[best] > sum(weights.values()) / 2 else UNKNOWN
+
+
+def _without_names(text: str) -> str:
+    """A name says where someone is from, and nothing of the language that tells of them."""
+    rest = _NAME.sub(" ", text).split()
+    if len(rest) >= _FEWEST_WITHOUT_NAMES:
+        return " ".join(rest)
+    return text.lower() if text.isupper() else text
 
 
 @cache

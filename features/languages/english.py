@@ -5,12 +5,8 @@ from functools import cache
 
 import regex
 
-from features.languages.general import Language, Variant, dictionary
+from features.languages.general import Language, Variant, dictionary, word_set
 
-# These end a sentence as words of their own, but not before a number: "in vol. 3".
-_NUMBERED = regex.compile(
-    r"\b(?:art|c|ca|ch|chap|est|ex|figs?|max|min|nos?|pp?|para|ref|sec|tab|vols?)\. \Z", regex.I
-)
 # British and American pairs that breame's list lacks.
 _FURTHER_PAIRS = (
     "cheque/check cheques/checks kerb/curb kerbs/curbs storey/story storeys/stories "
@@ -33,16 +29,27 @@ class English(Language):
 
     parser = "en_core_web_sm"
     masked_model = "FacebookAI/roberta-base"
-    abbreviations = frozenset({"approx", "cf", "e.g", "esp", "excl", "i.e", "incl", "viz", "vs"})
+    abbreviations = word_set(
+        "approx capt cf dr e.g esp excl i.e incl lt messrs mr mrs mt prof sgt viz vs"
+    )
+    closing_abbreviations = word_set("assoc ave corp dept esq etc govt inc misc univ")
+    openers = word_set(
+        "a about after afterwards all also although an and another any as at because before both "
+        "but by during each even every everyone few for from he her here his how however i if in "
+        "it its later many meanwhile more most my nobody not now of often on once only other "
+        "others our people several she since so some sometimes still such that the their then "
+        "there these they this those though thus to today unfortunately usually we what when "
+        "where while why with without yet you your"
+    )
+    labels = word_set(
+        "appendix block building category class exit gate generation grade group hepatitis "
+        "letter line model option plan platform point room row section size type vitamin zone"
+    )
+    numbered = word_set("art c ca ch chap est ex fig figs max min no nos op para ref sec tab vol")
     whole_words = frozenset(
         {"arc", "ark", "art", "etc", "fed", "fig", "ill", "may", "me", "miss", "no", "ore"}
         | {"Al", "Bart", "ID", "Jan", "Ken", "May", "No", "OK"}
     )
-
-    def ends_sentence(self, before: str, after: str) -> bool:
-        """Reject *vol. 3* as well."""
-        numbered = after[0].isdigit() and _NUMBERED.search(before)
-        return not numbered and super().ends_sentence(before, after)
 
     def is_word(self, word: str) -> bool:
         """Look the word up in an American dictionary, and among the British spellings."""

@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING
 
 import regex
 
-from features.languages.general import Language, Variant, dictionary
+from features.languages.general import INCLUSIVE_ENDING, Language, Variant, dictionary, word_set
 from features.languages.wording import Wording
 
 if TYPE_CHECKING:
@@ -15,7 +15,7 @@ if TYPE_CHECKING:
 
 _ELIDED = r"(?:[cdjlmnst]|(?:jus|lors|puis|quoi)?qu)['’]"
 _WORD = regex.compile(rf"\b{_ELIDED}|[\p{{L}}\p{{M}}]+(?:['’][\p{{L}}\p{{M}}]+)?", regex.I)
-_INITIAL = regex.compile(r"\b\p{Lu}\.[ -]\Z")
+_INCLUSIVE_HYPHEN = regex.compile(r"-(?:es?|s|[nst]es?|t?rices?|euses?|ères?|ives?)\Z")
 _UNBREAKABLE = regex.compile(r" (?=[;:!?»%])|(?<=«) ")
 
 # The rectifications of 1990. The circumflex stays where it tells words or tenses apart.
@@ -34,7 +34,23 @@ class French(Language):
 
     parser = "fr_core_news_md"
     masked_model = "distilbert/distilbert-base-multilingual-cased"
-    abbreviations = frozenset({"apr", "av", "chap", "dr", "env", "fig", "p", "st"})
+    abbreviations = word_set("apr av cf chap dr env fig m mgr p p.ex pr st ste tél")
+    openers = word_set(
+        "à ailleurs ainsi alors après au aucun aucune aujourd aussi autrefois aux avant avec "
+        "beaucoup bien bientôt c ça car ce cela celle celles celui cependant certaines certains "
+        "ces cet cette ceux chacun chaque chez comme comment d dans de depuis des dès deux donc "
+        "du elle elles en enfin ensuite entre et heureusement hier ici il ils j je l la là le les "
+        "leur leurs lors lorsqu lorsque ma maintenant mais malgré malheureusement même mes mon ne "
+        "nos notre nous on or où par parfois parmi pendant personne peu plus plusieurs pour "
+        "pourquoi pourtant presque puis qu quand que quelques qui rien s sa sans selon ses seuls "
+        "si son sous souvent sur tous tout toute toutefois toutes très trois tu un une voici "
+        "voilà vos votre vous"
+    )
+    labels = word_set(
+        "annexe bâtiment catégorie classe escalier groupe hépatite heure jour lettre ligne option "
+        "permis plan point porte quai rayons rer salle série taille type vitamine voie zone"
+    )
+    numbered = word_set("art ex max min no réf sec vol")
     whole_words = frozenset({"art", "etc", "sec", "vol"})
     wording = Wording(
         task="Dans chaque texte, il manque la fin de certains mots. Écrivez les lettres qui "
@@ -67,11 +83,11 @@ class French(Language):
 
     def words(self, text: str) -> list[str]:
         """Count *l'année* as two words, and *aujourd'hui* as one."""
-        return _WORD.findall(text)
+        return _WORD.findall(INCLUSIVE_ENDING.sub("", text))
 
-    def ends_sentence(self, before: str, after: str) -> bool:
-        """Reject an initial as well, as in *M. Dupont* or *J.-C.*"""
-        return not _INITIAL.search(before) and super().ends_sentence(before, after)
+    def is_inclusive(self, word: str) -> bool:
+        """Know *ami-e-s* and *directeur-rice* as well."""
+        return super().is_inclusive(word) or bool(_INCLUSIVE_HYPHEN.search(word))
 
     def always_shown(self, word: str) -> int:
         """Show a word up to its last hyphen or apostrophe: *l'*année, *aujourd'*hui."""

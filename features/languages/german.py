@@ -7,17 +7,23 @@ from typing import TYPE_CHECKING
 
 import regex
 
-from features.languages.general import Language, Variant, dictionary
+from features.languages.general import Language, Variant, dictionary, word_set
 from features.languages.wording import Wording
 
 if TYPE_CHECKING:
     from spacy.tokens import Token
 
-# A number with a full stop is an ordinal after an article or the like: "im 19. Jahrhundert".
-_ORDINAL = regex.compile(
-    r"\b(?:[ai]m|ans|ins|beim|vom|zu[mr]|d(?:as|e[mnrs]|ie)|(?:ihr|[dms]?ein|unser|jed)(?:e.?)?"
-    r"|\d+\. (?:und|oder|bis))\s+\d{1,3}\.\s+\Z",
-    regex.I,
+_ORDINAL = regex.compile(r"(?<![\w.,:])(?:\d{1,3}\.?[–-])?(?:\d{1,3}|[IVX]+)\.\s*\Z")
+_COUNTED = regex.compile(r"\b(?:sind|waren|um|gegen|ist|war|genau|etwa|rund) \d+\.\s*\Z")
+# Whole families of adverbs: danach, hierfür, glücklicherweise, natürlich, morgens, jedenfalls.
+_ADVERB = regex.compile(
+    r"(?:dar?|hier|wor?)(?:an|auf|aus|bei|durch|für|gegen|her|hin|hinter|in|mit|nach|neben|über"
+    r"|um|unter|von|vor|zu|zwischen)|\w+(?:erweise|lich|mals|falls|dings|dessen|wärts|tags)"
+    r"|(?:morg|meist|übrig|mindest|wenigst|spätest|frühest|erst|zweit)ens"
+)
+_DETERMINER = regex.compile(
+    r"(?:[dkms]?ein|ihr|unser|eu[e]?r|dies|jen|jed|all|manch|viel|wenig|einig|mehrer|beid|solch"
+    r"|welch|ander|zahlreich)(?:e[mnrs]?)?"
 )
 _LINKS = ("", "s", "es", "n", "en")  # between a compound's parts: Arbeit-s-platz
 _SHORTEST_PART = 3
@@ -54,7 +60,29 @@ class German(Language):
     parser = "de_core_news_sm"
     masked_model = "distilbert/distilbert-base-german-cased"
     capital_nouns = True
-    abbreviations = frozenset({"abb", "bspw", "evtl", "ggf", "inkl", "mio", "mrd", "sog", "vgl"})
+    abbreviations = word_set(
+        "abb allg bspw bzgl bzw ca d.h dr ehem einschl evtl fr geb gem ggf hl hr inkl insb mind "
+        "mio mrd nr prof sog st tel u.a v.a vgl z.b z.t zzgl"
+    )
+    closing_abbreviations = word_set("etc inc usf usw uvm")
+    openers = word_set(
+        "ab abends aber als also am an anfangs anschließend auch auf aus außer außerdem bald bei "
+        "beim bereits besonders bevor bis bisher bitte da dann das dass dem den denn dennoch der "
+        "deshalb deswegen des die doch dort draußen du durch eben er erst es etwa etwas fast "
+        "früher für ganz gegen gemeinsam genau gerade gern gestern gleich gleichzeitig häufig "
+        "heute hier hinter ich im immer in ins insgesamt inzwischen ja je jedoch jemand jetzt "
+        "kaum kurz lange laut leider man mehr meist mit mittlerweile nach nachdem nachts neben "
+        "nein nicht nichts nie niemand noch nun nur ob obwohl oder oft ohne schon sehr seit "
+        "seitdem selbst selten sie so sobald sofort sogar sonst später statt trotz trotzdem über "
+        "überall um und uns unter unterwegs vielleicht vom von vor vorher während wann warum was "
+        "wegen weil wenn wer wie wieder wir wo zu zudem zuerst zuletzt zum zunächst zur zusammen "
+        "zwar zwei drei zwischen"
+    )
+    labels = word_set(
+        "anhang ausgang block bus gleis gruppe halle hepatitis kapitel kategorie klasse linie "
+        "nr. nummer plan platz punkt raum reihe saal seite stufe typ variante vitamin zimmer zone"
+    )
+    numbered = word_set("abs art bd kap max min tab")
     whole_words = frozenset({"Art", "Bart", "Gen", "Jan", "etc", "mag", "mich", "usw"})
     wording = Wording(
         task="In jedem Text fehlt bei einigen Wörtern das Ende. Ergänzen Sie die fehlenden "
@@ -84,9 +112,14 @@ class German(Language):
         key="Lösungsschlüssel",
     )
 
-    def ends_sentence(self, before: str, after: str) -> bool:
-        """Reject the full stop of an ordinal number as well."""
-        return not _ORDINAL.search(before) and super().ends_sentence(before, after)
+    def opens_sentence(self, word: str) -> bool:
+        """Know the determiners in every case, and adverbs by their form."""
+        return word in self.openers or bool(_DETERMINER.fullmatch(word) or _ADVERB.fullmatch(word))
+
+    def is_unfinished(self, before: str, last: str) -> bool:
+        """Take a small number for an ordinal, as in *19. Jahrhundert*, unless it was counted."""
+        is_ordinal = _ORDINAL.search(before) and not _COUNTED.search(before)
+        return bool(is_ordinal) or super().is_unfinished(before, last)
 
     def always_shown(self, word: str) -> int:
         """Show a compound noun up to its last part, with or without a hyphen: *Kaffee*maschine."""

@@ -1,3 +1,7 @@
+import re
+from pathlib import Path
+
+import pandas as pd
 import pytest
 
 from features.construction import standard_ctest
@@ -5,6 +9,7 @@ from features.errors import LanguageError
 from features.languages import LANGUAGES, common_language, detect_language, get_language
 from features.passages import parse_passage
 
+TEXTS = Path(__file__).with_name("pasted") / "texts.csv"
 GERMAN = "Unser Hund läuft jeden Morgen durch den Wald, und danach schläft er bis zum Mittag."
 FRENCH = "Notre chien court chaque matin dans la forêt, puis il dort jusqu'à midi sous la table."
 ENGLISH = "Our dog runs through the wood every morning, and then he sleeps until noon."
@@ -24,6 +29,14 @@ ENGLISH = "Our dog runs through the wood every morning, and then he sleeps until
         ("Blorf zint quaggle mip. Snark vello trum dax wug fep.", "und"),
         ("Start. aaxx bbxx ccxx ddxx eexx", "und"),
         ("12 + 30", "und"),
+        ("Jürgen Weißmüller left Mönchengladbach with Brünhilde Schwarzenbach to see her.", "en"),
+        (
+            "Amélie runs Boulangerie de la Vieille Église in Saint-Étienne, and René helps her.",
+            "en",
+        ),
+        ("Mary Whitworth und Keith Hathaway wohnen in South Kensington bei Harry Smith.", "de"),
+        ("Günther Schönberger et Käthe Übelacker vont à Großschönau avec Jörg Weiß.", "fr"),
+        ("THE OLD BRIDGE WAS CLOSED FOR A WEEK AFTER THE STORM.", "en"),
     ],
 )
 def test_the_language_is_detected(text, code):
@@ -59,6 +72,29 @@ def test_any_iso_code_is_a_language_and_nothing_else_is():
         ("de", "Er sagte: „Komm her.“ |Sie kam vom 3. bis 5. Tag, d. h. Montag bis Mittwoch."),
         ("fr", "M. Dupont arrive. |Élise dit : « Viens ici ! » |À demain ? |Ça va."),
         ("fr", "Il est né en 52 av. J.-C. à Rome. |Il aime l'art. |Voir le vol. 3, p. 12."),
+        ("en", "Ring tel. 555 0142 or ext. 20. |Go to rm. 14, apt. 3, bldg. C. |Most do."),
+        (
+            "en",
+            "We climbed Mt. Kenya with Capt. Hill. |It took 9 hrs. |That was the end. |40 came.",
+        ),
+        (
+            "en",
+            "They lack vitamin D. |Doctors know. |The U.S. Army and J. A. Smith do, etc. |So do I.",
+        ),
+        ("de", "Es ist Freitag, 3. Mai. |Im späten 19. Jahrhundert, als 1. Preis, 2. Klasse."),
+        ("de", "Aus dem 17./18. Jahrhundert. |Vom 3.–5. Juni ist sein großes 25. Sommerfest."),
+        (
+            "de",
+            "Es fährt nur die 12. |Viele gehen. |Er wurde 3. |Danach kam Linie 7. |Kinder warten.",
+        ),
+        ("de", "Es hat Vitamin C. |Kinder mögen es. |Es regierte Karl V. |Damals war J. Roth da."),
+        ("de", "Es war 1990. |Bauern kamen. |Es stand 3:1. |Bayern verlor in Zi. 14, Tel. 0711."),
+        ("de", "Man kauft Obst usw. |Dann liest man z. B. Die Zeit, d. h. Sie lesen sie."),
+        (
+            "fr",
+            "Riche en vitamine C. |Pierre aime. |Il fait 20 °C. |Marie a un plan B. |Les gens non.",
+        ),
+        ("fr", "Il a eu un A. |Ensuite J. Le Goff et M. Le Gall ont vu J. Petit, tél. 01 23."),
         ("es", "El Sr. García llega. ¿|Dónde está? |Él no sabe."),
         ("ru", "Он пришёл домой. |Она читала книгу."),
     ],
@@ -74,6 +110,11 @@ def test_sentences_start_at_the_bars(code, marked):
         ("de", "Es ist früh. Die Kaffeemasc[hine] steht a[uf] dem Fuß[ball] im Gar[ten]."),
         ("de", "Es ist früh. Die Stud[enten] schreiben ei[ne] E-Mail a[us] Berlin ohne Gr[üße]."),
         ("fr", "Il pleut ! Pendant l'an[née], il y a aujourd'h[ui] moins d’e[au] à Paris ici."),
+        ("en", "It is late. We wa[tch] TV, etc. and t[he] student(s) run 5 km. S[o] do I."),
+        ("de", "Es ist früh. Wir es[sen] Obst usw. u[nd] trinken ca. zw[ei] bzw. drei Te[es]."),
+        ("de", "Es ist früh. Viele Student:innen ler[nen], Lehrer*innen und LeserInnen au[ch]."),
+        ("de", "Es ist früh. Jede:r Kund/-innen und Schüler(in) ge[ht] zur Ärzt_innen Pra[xis]."),
+        ("fr", "Il pleut. Les étudiant·es vo[nt], ami·e·s, ami(e)s, ami-es, ami.e.s et no[us]."),
         ("es", "Llueve mucho. Hoy vi[ene] María con s[u] perro a l[a] casa."),
         ("hi", "यह घर है। वहाँ कि[ताब] और पा[नी] है।"),
     ],
@@ -152,3 +193,23 @@ def test_the_instructions_allow_another_length_just_if_the_key_does(language):
 
 def test_french_punctuation_stays_on_its_line():
     assert get_language("fr").typeset("« Oui ? » dit-il.") == "«\xa0Oui\xa0?\xa0» dit-il."
+
+
+def test_an_inclusive_form_is_one_word():
+    assert get_language("de").words("Die Student:innen, Lehrer*innen") == [
+        "Die",
+        "Student",
+        "Lehrer",
+    ]
+
+
+@pytest.mark.parametrize("case", pd.read_csv(TEXTS).itertuples(), ids=lambda case: case.passage_id)
+def test_texts_as_people_write_them(case):
+    if case.rule == "language":
+        assert detect_language(case.text).code == case.value
+    else:
+        gaps = standard_ctest(case.text, 6).gaps
+        if case.rule == "first_gap_in":
+            assert gaps[0].word == case.value
+        else:
+            assert not [gap.word for gap in gaps if case.value in re.findall(r"\w+", gap.word)]

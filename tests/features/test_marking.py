@@ -62,3 +62,18 @@ def test_answers_are_classed(code, marked, answer, kind, word):
 def test_the_lenient_policy_forgives_accents_and_nothing_else(marked, accepted, refused):
     answers = f"{accepted} {refused}".split()
     assert [a for a in answers if right_but_for_accents(gap(marked), a)] == accepted.split()
+
+
+@pytest.mark.parametrize(
+    ("marked", "answers"),
+    [
+        ("so[eur]", "eur sœur Sœur SŒUR soeur"),
+        ("o[eufs]", "œufs oeufs"),
+        ("c[œur]", "œur oeur coeur"),
+        ("vi[tæ]", "tae vitae"),
+    ],
+)
+def test_a_ligature_and_its_letters_are_one_spelling(marked, answers):
+    assert all(map(gap(marked).accepts, answers.split()))
+    assert not gap(marked).accepts("ur")
+    assert classify_answer(gap("c[œur]"), "hœur", "fr").kind == "real word"
