@@ -25,7 +25,7 @@ fitted_values <- function(formula, profiled = FALSE) {
   spreads <- as.data.frame(VarCorr(fit))
   list(
     formula = formula, terms = names(fixef(fit)), estimate = unname(fixef(fit)),
-    se = unname(sqrt(diag(as.matrix(vcov(fit, use.hessian = TRUE))))),
+    se = unname(sqrt(diag(as.matrix(vcov(fit))))),
     sds = spreads[is.na(spreads$var2), c("grp", "var1", "sdcor")],
     correlations = I(spreads$sdcor[!is.na(spreads$var2)]),
     log_likelihood = as.numeric(logLik(fit)), aic = AIC(fit), bic = BIC(fit),
