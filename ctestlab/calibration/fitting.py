@@ -15,7 +15,7 @@ from ctestlab.calibration.plan import Plan
 from ctestlab.calibration.text import check_language, link_text, without_text
 from ctestlab.errors import InputError
 from ctestlab.study import Study
-from ctestlab.study.answers.scoring import with_policy
+from ctestlab.study.marking import with_policy
 from features.errors import ModelUnavailableError
 from features.languages import Language
 from features.passages import Passage

@@ -17,8 +17,8 @@ from ctestlab.calibration.revisions import keys, revised, same_gaps
 from ctestlab.errors import InputError
 from ctestlab.placement import read_cuts, with_bands
 from ctestlab.study import Study
-from ctestlab.study.answers.scoring import with_policy
 from ctestlab.study.findings import counted, listed
+from ctestlab.study.marking import with_policy
 from ctestlab.study.model import mark_answers
 
 

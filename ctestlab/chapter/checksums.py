@@ -8,8 +8,8 @@ from ctestlab.datasets.registry import datasets
 from ctestlab.datasets.sample_study import SAMPLE_FOLDER
 from ctestlab.datasets.sources import find_source
 from ctestlab.study import ReadOptions
-from ctestlab.study.files.locate import locate_study
 from ctestlab.study.findings import Findings
+from ctestlab.study.folder import locate_study
 
 MARKER = ".ctestlab-book"  # lies in every folder that a build has written
 

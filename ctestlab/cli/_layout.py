@@ -56,7 +56,7 @@ def layout_options(command: Callable[..., None]) -> Callable[..., None]:
 
 def _plain_text(path: Path, encoding: str | None) -> str:
     from ctestlab.study import limits
-    from ctestlab.study.files.text import decode, read_bytes
+    from ctestlab.study.files import decode, read_bytes
     from ctestlab.study.findings import Findings
     from ctestlab.study.values import with_plain_line_ends
 

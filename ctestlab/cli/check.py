@@ -25,7 +25,7 @@ def check(study: Path, scores: bool, out: Path | None, reading: "ReadOptions") -
     """
     from ctestlab.study import StudyWarning, read_study
     from ctestlab.study.findings import StudyError, counted
-    from ctestlab.study.summary import summarise
+    from ctestlab.study.model import summarise
     from ctestlab.tables import write_table
     from features.errors import LanguageError
 

@@ -7,7 +7,8 @@ import pandas as pd
 import wordfreq
 from scipy.special import expit
 
-from ctestlab.study.model import LEVELS, Study, describe_passages, describe_people, mark_answers
+from ctestlab.study import LEVELS
+from ctestlab.study.model import Study, describe_passages, describe_people, mark_answers
 from features.passages import Gap, Passage, parse_passage
 
 SAMPLE_FOLDER = Path(__file__).with_name("sample")

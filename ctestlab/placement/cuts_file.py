@@ -14,10 +14,10 @@ from ctestlab.placement.groups import plainly
 from ctestlab.placement.scores import score_table
 from ctestlab.protection import protect
 from ctestlab.study import ReadOptions, StudyWarning, values
-from ctestlab.study.files.loading import load_table
-from ctestlab.study.files.locate import Source
-from ctestlab.study.files.table import Table
 from ctestlab.study.findings import Findings, listed, quoted
+from ctestlab.study.folder import Source
+from ctestlab.study.loading import load_table
+from ctestlab.study.table import Table
 
 if TYPE_CHECKING:
     from ctestlab.calibration.model import Calibration

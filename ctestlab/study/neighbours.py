@@ -5,9 +5,9 @@ from pathlib import Path
 
 from ctestlab.errors import InputError
 from ctestlab.protection import protect
-from ctestlab.study.answers.layouts import looks_like_answers
-from ctestlab.study.files.loading import load_table
-from ctestlab.study.files.locate import (
+from ctestlab.study.answers import looks_like_answers
+from ctestlab.study.findings import Findings, listed
+from ctestlab.study.folder import (
     DOCUMENTS,
     PARTS,
     READABLE,
@@ -16,7 +16,7 @@ from ctestlab.study.files.locate import (
     locate_passages,
     readable_in,
 )
-from ctestlab.study.findings import Findings, listed
+from ctestlab.study.loading import load_table
 from ctestlab.study.options import ReadOptions
 
 _OF_THE_STUDY = "a file of the study"

@@ -10,20 +10,20 @@ from typing import Any, TypeGuard
 import pandas as pd
 
 from ctestlab.errors import InputError
-from ctestlab.study.answers.layouts import Answers, outline_of, read_answers
-from ctestlab.study.answers.matching import Matcher
-from ctestlab.study.files.headings import SYNONYMS
-from ctestlab.study.files.loading import EmptyTableError, load_table
-from ctestlab.study.files.locate import READABLE, Source, locate_study
-from ctestlab.study.files.table import Table, recode
+from ctestlab.study.answers import Answers, outline_of, read_answers
 from ctestlab.study.findings import Findings, StudyError, StudyWarning, counted, listed, quoted
+from ctestlab.study.folder import READABLE, Source, locate_study
+from ctestlab.study.headings import SYNONYMS
+from ctestlab.study.loading import EmptyTableError, load_table
+from ctestlab.study.long import read_ratings
+from ctestlab.study.matching import Matcher
 from ctestlab.study.model import LEFT_OUT, Study, describe_passages, describe_people
 from ctestlab.study.neighbours import note_unread_answers, protect_passages, protect_study
 from ctestlab.study.options import ReadOptions
-from ctestlab.study.passages.bank import Bank, read_bank
+from ctestlab.study.passages import Bank, read_bank
 from ctestlab.study.people import check_kept, read_people
-from ctestlab.study.ratings import read_ratings
 from ctestlab.study.stopping import note_stops
+from ctestlab.study.table import Table, recode
 from features.passages import Passage
 
 __all__ = ["read_passages", "read_study"]

@@ -6,8 +6,8 @@ import numpy as np
 import pandas as pd
 from scipy.special import bdtrc, betaln, expit, logit
 
-from ctestlab.study.files.table import each
 from ctestlab.study.findings import PEOPLE_NAMED, Findings, counted, listed, quoted
+from ctestlab.study.table import each
 
 _SHORTEST_RUN = 2  # one last blank is more often a hard gap than the end of the time
 _UNLIKELY, _BY_CHANCE = 0.05, 0.005  # for one person's run of blanks, and for a whole study

@@ -9,6 +9,7 @@ from functools import cache
 
 import dateutil.parser
 
+LEVELS = ("A1", "A2", "B1", "B2", "C1", "C2")
 _UNKNOWN = {"", "na", "n/a", "nan", "null", "none", "-", "–", ".", "?", "#n/a", "#nv"}
 _MISSING_CODE = re.compile(r"([-−]\d{1,4}|9{2,4}|9{1,3}[678]|7{2,4}|8{2,4})([.,]0+)?")
 _LEVEL = r"([ABC][12])(?:\+|\.[12])?"

@@ -5,9 +5,9 @@ from pathlib import Path
 import pandas as pd
 
 from ctestlab.errors import InputError
-from ctestlab.study.files.loading import COLUMNS
-from ctestlab.study.files.locate import PARTS, readable_in
 from ctestlab.study.findings import listed
+from ctestlab.study.folder import PARTS, readable_in
+from ctestlab.study.loading import COLUMNS
 from ctestlab.study.model import Study, mark_answers
 from ctestlab.study.people import PROPERTIES
 from ctestlab.study.reading import read_study

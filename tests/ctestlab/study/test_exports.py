@@ -5,7 +5,7 @@ import re
 import pytest
 
 from ctestlab.study import write_study
-from ctestlab.study.answers.moodle_report import split_parts
+from ctestlab.study.moodle import split_parts
 
 PERSONAL = re.compile(r"Alderwick|Mira|Eskelund|example\.org|192\.0\.2", re.IGNORECASE)
 

@@ -2,7 +2,7 @@ import pytest
 
 from ctestlab.errors import InputError
 from ctestlab.study import read_passages, read_study
-from ctestlab.study.answers.scoring import with_policy
+from ctestlab.study.marking import with_policy
 
 
 def study_of(folder, text, answers):

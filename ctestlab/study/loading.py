@@ -10,9 +10,11 @@ import numpy as np
 import pandas as pd
 
 from ctestlab.errors import InputError
-from ctestlab.study import limits
-from ctestlab.study.files import delimited, workbook
-from ctestlab.study.files.headings import (
+from ctestlab.study import files, limits
+from ctestlab.study.files import decode, is_garbled, read_bytes, ungarbled
+from ctestlab.study.findings import Findings, counted, listed, quoted, rows_named
+from ctestlab.study.folder import Source
+from ctestlab.study.headings import (
     ID_HEADINGS,
     MOODLE_HEADING,
     PERSONAL_HEADINGS,
@@ -20,11 +22,8 @@ from ctestlab.study.files.headings import (
     folded,
     split_gap_heading,
 )
-from ctestlab.study.files.locate import Source
-from ctestlab.study.files.table import Table, each, is_filled, recode
-from ctestlab.study.files.text import decode, is_garbled, read_bytes, ungarbled
-from ctestlab.study.findings import Findings, counted, listed, quoted, rows_named
 from ctestlab.study.options import ReadOptions
+from ctestlab.study.table import Table, each, is_filled, recode
 
 COLUMNS = {
     "passages": ("passage_id", "text", "cefr", "source_id", "gapping"),
@@ -56,7 +55,7 @@ def load_table(
         return _from_frame(source, part, options, found)
     if part != "answers":
         options = replace(options, separator=None, sheet=None, header_row=None)
-    if source.path.suffix.lower() in workbook.SUFFIXES:
+    if source.path.suffix.lower() in files.SUFFIXES:
         return _from_workbook(source, part, options, found)
     data = read_bytes(source.path, limits.CSV_BYTES)
     text = decode(data, source.path.name, options.encoding, found)
@@ -70,7 +69,7 @@ def _from_frame(frame: pd.DataFrame, part: str, options: ReadOptions, found: Fin
     if labels.nlevels > 2:  # a pivot puts the name of its values on top
         labels = labels.droplevel(list(range(labels.nlevels - 2)))
     parts = (label if isinstance(label, tuple) else [label] for label in labels)
-    headings = [_tidied("_".join(filter(None, map(workbook.as_text, part)))) for part in parts]
+    headings = [_tidied("_".join(filter(None, map(files.as_text, part)))) for part in parts]
     frame, own_id = frame.set_axis(headings, axis="columns"), COLUMNS[part][0]
     has_id = {*SYNONYMS[own_id], *map(folded, dict(options.columns).values())} & {
         *map(folded, headings)
@@ -82,9 +81,9 @@ def _from_frame(frame: pd.DataFrame, part: str, options: ReadOptions, found: Fin
     columns = {}
     for column, (_, values) in enumerate(frame.items()):
         codes, distinct = pd.factorize(
-            values.map(workbook.as_text, "ignore") if values.dtype == object else values
+            values.map(files.as_text, "ignore") if values.dtype == object else values
         )
-        texts = np.array([*map(workbook.as_text, distinct.tolist()), ""], dtype=object)
+        texts = np.array([*map(files.as_text, distinct.tolist()), ""], dtype=object)
         columns[column] = pd.Categorical(texts[codes])
     name = f"The {part} table"
     table = Table(name, list(map(str, frame.columns)), pd.DataFrame(columns), is_frame=True)
@@ -94,27 +93,27 @@ def _from_frame(frame: pd.DataFrame, part: str, options: ReadOptions, found: Fin
 def _from_text(text: str, name: str, part: str, options: ReadOptions, found: Findings) -> Table:
     """Split the text at the separator under which its headings make most sense."""
     likeness = _likeness(part, options)
-    separators = [options.separator] if options.separator else list(delimited.SEPARATORS)
-    starts = {s: delimited.first_rows(text, s, _rows_needed(options)) for s in separators}
+    separators = [options.separator] if options.separator else list(files.SEPARATORS)
+    starts = {s: files.first_rows(text, s, _rows_needed(options)) for s in separators}
     separator = max(separators, key=lambda s: max(map(likeness, starts[s]), default=0))
     top = _header_row(starts[separator], likeness, name, part, options)
     headings = starts[separator][top]
     padded = len(headings) > 1 and all(heading.startswith(" ") for heading in headings[1:])
     # LimeSurvey quotes everything but the gaps that it never showed.
     tells_empty = part == "answers" and bool(re.match(r'"[^\n]*\]"', text[: limits.MEGABYTE]))
-    cells = delimited.split_cells(
-        delimited.mark_quoted_empty(text) if tells_empty else text, separator, padded, name
+    cells = files.split_cells(
+        files.mark_quoted_empty(text) if tells_empty else text, separator, padded, name
     )
     if re.search(r"'[=+\-@\t\r]", text):
         cells = cells.apply(recode, change=lambda cell: _GUARD.sub("", cell))
     if separator != ",":
-        between = delimited.SEPARATORS.get(separator, repr(separator))
+        between = files.SEPARATORS.get(separator, repr(separator))
         found.note(name, f"cells are separated by {between}.")
     return replace(_below(top, cells, name, part, options, found), tells_empty=tells_empty)
 
 
 def _from_workbook(source: Source, part: str, options: ReadOptions, found: Findings) -> Table:
-    names = workbook.sheet_names(source.path)
+    names = files.sheet_names(source.path)
     wanted = options.sheet or source.sheet
     named = [name for name in names if folded(name) == folded(wanted or part)]
     if wanted and not named:
@@ -123,7 +122,7 @@ def _from_workbook(source: Source, part: str, options: ReadOptions, found: Findi
             f"Choose from {listed(map(quoted, names))}."
         )
     likeness = _likeness(part, options)
-    grids = {name: workbook.read_sheet(source.path, name) for name in named[:1] or names}
+    grids = {name: files.read_sheet(source.path, name) for name in named[:1] or names}
     starts = {
         name: grid.head(_rows_needed(options)).values.tolist() for name, grid in grids.items()
     }

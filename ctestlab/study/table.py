@@ -9,8 +9,10 @@ import numpy as np
 import pandas as pd
 
 from ctestlab.errors import InputError
-from ctestlab.study.files.headings import SYNONYMS, folded
+from ctestlab.study import values
 from ctestlab.study.findings import Findings, listed, quoted, rows_named
+from ctestlab.study.headings import SYNONYMS, folded
+from ctestlab.study.options import ReadOptions
 
 _VALUES_SHOWN = 50  # faulty values of one kind; a wrong column would otherwise list millions
 
@@ -18,8 +20,8 @@ _VALUES_SHOWN = 50  # faulty values of one kind; a wrong column would otherwise 
 def recode(cells: pd.Series, change: Callable[[str], str]) -> pd.Series:
     """Change each distinct value once. The result is categorical."""
     codes, distinct = pd.factorize(cells)
-    merged, values = pd.factorize(pd.Index([change(value) for value in distinct], dtype=str))
-    return pd.Series(pd.Categorical.from_codes(merged[codes], values), index=cells.index)
+    merged, changed = pd.factorize(pd.Index([change(value) for value in distinct], dtype=str))
+    return pd.Series(pd.Categorical.from_codes(merged[codes], changed), index=cells.index)
 
 
 def each(cells: pd.Series, convert: Callable[[str], object], dtype: type = bool) -> np.ndarray:
@@ -115,14 +117,14 @@ class Table:
         return where if column is None else f"{where}, {self.column_named(column)}"
 
     def flag(
-        self, values: pd.Series, column: int | None, fault: Callable[[Any], str], found: Findings
+        self, cells: pd.Series, column: int | None, fault: Callable[[Any], str], found: Findings
     ) -> None:
         """Record a fault for each distinct value, with the rows (its index) that have it."""
-        codes, distinct = pd.factorize(values)
+        codes, distinct = pd.factorize(cells)
         for code, value in enumerate(distinct[:_VALUES_SHOWN]):
-            found.fault(self.place(values.index[codes == code].unique(), column), fault(value))
+            found.fault(self.place(cells.index[codes == code].unique(), column), fault(value))
         if len(distinct) > _VALUES_SHOWN:
-            rows = values.index[codes >= _VALUES_SHOWN].unique()
+            rows = cells.index[codes >= _VALUES_SHOWN].unique()
             found.fault(self.place(rows, column), "more faults of the same kind.")
 
     def describe(self, used: Mapping[str, int], found: Findings, also: Iterable[int] = ()) -> None:
@@ -137,3 +139,61 @@ class Table:
         unused = [quoted(h) for c, h in enumerate(self.headings) if h and c not in explained]
         if unused:
             found.note(self.name, f"columns not copied: {listed(unused, 30)}.")
+
+
+def read_levels(table: Table, column: int, found: Findings) -> pd.Series:
+    """Return ``B1``, ``B1/B2`` or, for unknown, an empty text."""
+    cells = table.cells[column]
+    remedy = f"Use one of {', '.join(values.LEVELS)}, or two as in B1/B2, or leave it empty."
+    unknown = cells[each(cells, lambda cell: values.level(cell) is None)]
+    table.flag(unknown, column, lambda cell: f"unknown level {quoted(cell)}. {remedy}", found)
+    finer = each(cells, lambda cell: bool(values.level(cell)) and ("+" in cell or "." in cell))
+    if finer.any():
+        where = table.place(cells.index[finer], column)
+        found.note(where, "a finer level such as B1+ or B1.2 counts as its main level.")
+    return recode(cells, lambda cell: values.level(cell) or "").astype(str)
+
+
+def read_numbers(table: Table, column: int, options: ReadOptions, found: Findings) -> pd.Series:
+    """Return floats, with NaN for unknown."""
+    cells = _known(table, column, options, found)
+    decimal = options.decimal or values.decimal_mark(cells.unique())
+    if decimal is None:
+        unclear = cells[each(cells, lambda cell: "," in cell)].head(1)
+        remedy = "could have a decimal or a thousands comma. Use --decimal comma or point."
+        table.flag(unclear, column, lambda cell: f"{quoted(cell)} {remedy}", found)
+    elif decimal == "comma":
+        found.note(table.name, f"{table.column_named(column)} has decimal commas (see --decimal).")
+    numbers = each(cells, lambda cell: values.number(cell, decimal or "point"), float)
+    remedy = f"is not a number with a decimal {decimal or 'point'}. Correct it or leave it empty."
+    table.flag(cells[np.isnan(numbers)], column, lambda cell: f"{quoted(cell)} {remedy}", found)
+    return pd.Series(numbers, index=cells.index).reindex(table.cells.index)
+
+
+def read_dates(table: Table, column: int, options: ReadOptions, found: Findings) -> pd.Series:
+    """Return dates and times, with NaT for unknown."""
+    cells = _known(table, column, options, found)
+    order = options.date_order or values.date_order(cells.unique())
+    slashed = cells[each(cells, values.is_day_and_month)].head(1)
+    if order is None:
+        remedy = (
+            "could have the day or the month first, and the other dates do not settle it. "
+            "Use --date-order day-first or month-first, or write dates as 2024-10-14."
+        )
+        table.flag(slashed, column, lambda cell: f"{quoted(cell)} {remedy}", found)
+    elif len(slashed):
+        found.note(table.name, f"{table.column_named(column)} is {order} (see --date-order).")
+    moments = each(cells, lambda cell: values.date(cell, order or "day-first"), object)
+    dates = pd.Series(moments, index=cells.index, dtype="datetime64[ns]")
+    remedy = "is not a date. Write it as 2024-10-14, or leave it empty."
+    table.flag(cells[dates.isna()], column, lambda cell: f"{quoted(cell)} {remedy}", found)
+    return dates.reindex(table.cells.index)
+
+
+def _known(table: Table, column: int, options: ReadOptions, found: Findings) -> pd.Series:
+    cells = table.cells[column]
+    unknown = each(cells, lambda c: values.is_unknown(c) or c.strip() == options.blank_code)
+    if len(spelt_out := cells[unknown & each(cells, is_filled)]):
+        where = table.place(spelt_out.index, column)
+        found.note(where, f"{quoted(spelt_out.iloc[0])} is taken to mean unknown.")
+    return cells[~unknown]

@@ -4,12 +4,12 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from ctestlab.errors import InputError
-from ctestlab.study.files import workbook
+from ctestlab.study import files
 from ctestlab.study.findings import Findings, listed, quoted
 from ctestlab.study.options import ReadOptions
 
 PARTS = ("passages", "answers", "people", "ratings")
-TABLES = (".csv", ".tsv", ".tab", *workbook.SUFFIXES)
+TABLES = (".csv", ".tsv", ".tab", *files.SUFFIXES)
 DOCUMENTS = (".xml", ".json", ".h5p", ".tc")
 READABLE = (*TABLES, *DOCUMENTS, ".txt")
 
@@ -100,7 +100,7 @@ def _named(files: list[Path], part: str) -> Path | None:
 
 
 def _in_workbook(path: Path) -> dict[str, Source]:
-    if path.suffix.lower() not in workbook.SUFFIXES:
+    if path.suffix.lower() not in files.SUFFIXES:
         return {}
-    sheets = {name.strip().lower(): name for name in workbook.sheet_names(path)}
+    sheets = {name.strip().lower(): name for name in files.sheet_names(path)}
     return {part: Source(path, sheets[part]) for part in PARTS if part in sheets}

@@ -6,10 +6,10 @@ from collections.abc import Mapping
 from dataclasses import dataclass, field
 from functools import cached_property
 
-from ctestlab.study.files.headings import folded, loosely
 from ctestlab.study.findings import Findings, listed, quoted
+from ctestlab.study.headings import folded, loosely
 from ctestlab.study.options import ReadOptions
-from ctestlab.study.passages.bank import Bank
+from ctestlab.study.passages import Bank
 from features.passages import normalise_answer
 
 # A wrong passage's key accepts an answer only by chance, and the right one's even of beginners.

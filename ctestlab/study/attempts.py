@@ -10,11 +10,11 @@ import pandas as pd
 
 from ctestlab.errors import InputError
 from ctestlab.study import values
-from ctestlab.study.files.headings import folded
-from ctestlab.study.files.table import Table, each, is_filled
 from ctestlab.study.findings import Findings, counted, quoted, rows_named
-from ctestlab.study.identity import Identities
+from ctestlab.study.headings import folded
 from ctestlab.study.options import ReadOptions
+from ctestlab.study.people import Identities
+from ctestlab.study.table import Table, each, is_filled
 
 # All spelt as `folded` leaves them.
 _STATE = "state status etat statut estado stato".split()

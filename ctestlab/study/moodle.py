@@ -1,19 +1,189 @@
-"""Work out which passage each Moodle response answers.
+"""Moodle's responses report, in which one cell holds a passage: ``part 1: x; part 2: y``.
 
-The report has a column for each slot, and a slot that is filled at random or shuffled holds
-different passages for different people. The keys then have to tell them apart.
+Each place in the quiz, a slot, has up to three columns: ``Question 2a``, ``Response 2a`` and
+``Right answer 2a``. A slot that is filled at random or shuffled holds different passages for
+different people, and the keys then have to tell them apart.
 """
 
+import re
 from collections import Counter
 from dataclasses import dataclass
+from functools import cache
 
+import numpy as np
 import pandas as pd
 
-from ctestlab.study.answers.matching import Matcher, Tally, is_typed
-from ctestlab.study.answers.moodle_report import Slot, has_response, split_parts
-from ctestlab.study.files.table import Table
-from ctestlab.study.findings import Findings, listed, quoted
+from ctestlab.study.attempts import shows_attempt, unfinished
+from ctestlab.study.blanks import settle_empties
+from ctestlab.study.findings import Findings, counted, listed, quoted
+from ctestlab.study.headings import MOODLE_HEADING
+from ctestlab.study.matching import AFTER_REMOVING_A_GAP, Matcher, Tally, is_typed
+from ctestlab.study.table import Table, each
+from ctestlab.study.wide import Block
 from features.passages import normalise_answer
+
+NO_RESPONSE = ("-", "")
+
+_FIRST_LABEL = re.compile(r"\s*(?P<word>[^\W\d_][^\d:;]{0,25}?)\s*1\s*:")
+_WORDS_AND_NUMBER = re.compile(r"(\D+?)\s*(\d.*)|(\D+)\s(\S+)")
+_GAP_IN_QUESTION = "_____"
+
+
+@dataclass(frozen=True)
+class Slot:
+    """The positions of one slot's columns. The teacher chooses whether the last two are there."""
+
+    response: int
+    right_answer: int | None
+    question: int | None
+
+
+def slots_of(table: Table) -> list[Slot]:
+    """Find the slots of cloze questions, in the quiz's order."""
+    kinds = _by_known_headings(table)
+    responses = {place: c for place, c in kinds["response"].items() if _is_cloze(table, c)}
+    if not responses:
+        kinds = _by_contents(table)
+    rights, questions = kinds["right"], kinds["question"]
+    slots = [Slot(c, rights.get(at), questions.get(at)) for at, c in kinds["response"].items()]
+    return [slot for slot in slots if _may_be_cloze(table, slot)]
+
+
+def split_parts(cell: str) -> list[str]:
+    """Split at each next label. Moodle escapes nothing, so a semicolon alone proves nothing."""
+    first = _FIRST_LABEL.match(cell)
+    if not first:
+        return []
+    parts, start = list[str](), first.end()
+    while label := _label(first["word"], len(parts) + 2).search(cell, start):
+        parts.append(cell[start : label.start()].strip())
+        start = label.end()
+    return [*parts, cell[start:].strip()]
+
+
+def has_response(cell: str) -> bool:
+    """Say whether Moodle stored a response, be it only empty parts."""
+    return cell.strip() not in NO_RESPONSE
+
+
+# The columns of one kind, by their question's number and by how often that number came before.
+_Columns = dict[tuple[str, int], int]
+
+
+def _by_known_headings(table: Table) -> dict[str, _Columns]:
+    kinds: dict[str, _Columns] = {"question": {}, "response": {}, "right": {}}
+    for column, heading in enumerate(table.headings):
+        if match := MOODLE_HEADING.fullmatch(heading):
+            _add(next(kinds[kind] for kind in kinds if match[kind]), match["number"], column)
+    return kinds
+
+
+def _by_contents(table: Table) -> dict[str, _Columns]:
+    """In any language, the responses come before the right answers, which look just like them."""
+    by_words: dict[str, _Columns] = {}
+    for column, heading in enumerate(table.headings):
+        match = _WORDS_AND_NUMBER.fullmatch(heading[:100])
+        if match and not MOODLE_HEADING.fullmatch(heading):
+            words, number = filter(None, match.groups())
+            # Longer words and a new number: the teacher's number has a word in it, as in Text 2.
+            for earlier, columns in by_words.items():
+                if words.startswith(f"{earlier} ") and (number, 0) not in columns:
+                    words, number = earlier, heading.removeprefix(earlier).strip()
+            _add(by_words.setdefault(words, {}), number, column)
+    questions, cloze = list[_Columns](), list[_Columns]()
+    for columns in by_words.values():
+        if any(_is_question(table, column) for column in columns.values()):
+            questions.append(columns)
+        elif any(_is_cloze(table, column) for column in columns.values()):
+            cloze.append(columns)
+    response, right, *_ = *cloze, _Columns(), _Columns()
+    return {"question": questions[0] if questions else {}, "response": response, "right": right}
+
+
+def _add(columns: _Columns, number: str, column: int) -> None:
+    columns[number, sum(earlier == number for earlier, _ in columns)] = column
+
+
+def _may_be_cloze(table: Table, slot: Slot) -> bool:
+    if each(table.cells[slot.response], has_response).any():
+        return _is_cloze(table, slot.response)
+    return slot.right_answer is None or _is_cloze(table, slot.right_answer)
+
+
+def _is_cloze(table: Table, column: int) -> bool:
+    return bool(each(table.cells[column], lambda cell: bool(_FIRST_LABEL.match(cell))).any())
+
+
+def _is_question(table: Table, column: int) -> bool:
+    """A question may begin like a response, with ``Text 1:``, but it shows its gaps as lines."""
+    return each(table.cells[column], lambda cell: _GAP_IN_QUESTION in cell).mean() > 0.5
+
+
+@cache
+def _label(word: str, number: int) -> re.Pattern[str]:
+    return re.compile(rf";\s*{re.escape(word)}\s*{number}\s*:")
+
+
+def moodle_blocks(
+    table: Table,
+    slots: list[Slot],
+    ids: pd.Series,
+    matcher: Matcher,
+    found: Findings,
+) -> tuple[list[tuple[str, Block]], dict[str, str]]:
+    """Return each passage's id with its block, and `Study.cautions`."""
+    slots = [slot for slot in slots if not matcher.is_left_out(table.headings[slot.response])]
+    people, rows = ids[table.cells.index].to_numpy(), table.cells.index
+    responded = {slot.response: _responded(table, slot.response, found) for slot in slots}
+    given = pd.DataFrame(responded, index=people, dtype=bool)
+    finished = (given.any(axis=1) | shows_attempt(table)) & ~unfinished(table, "moodle")
+    empties = settle_empties(given, ~given, finished, table.name, matcher.options, found)
+    counts = given | empties.wrong
+    counting = {slot: rows[counts[slot.response].to_numpy()] for slot in slots}
+    blocks = []
+    for slot, passages in passages_by_row(table, counting, matcher, found).items():
+        for id_, cells in table.cells[slot.response].groupby(pd.Series(passages, dtype=str)):
+            if not matcher.is_left_out(id_):
+                blocks.append((id_, _block(cells, slot, id_, table, matcher, found)))
+    found.note(
+        table.name, "an empty part was left blank and is wrong. Moodle's own grades are not used."
+    )
+    return blocks, empties.cautions
+
+
+def _responded(table: Table, column: int, found: Findings) -> np.ndarray:
+    cells = table.cells[column]
+    responded, has_parts = each(cells, has_response), each(cells, lambda c: bool(split_parts(c)))
+    remedy = "is not a response such as 'part 1: x; part 2: y'. Download the responses again."
+    table.flag(cells[responded & ~has_parts], column, lambda c: f"{quoted(c)} {remedy}", found)
+    return responded
+
+
+def _block(
+    cells: pd.Series, slot: Slot, id_: str, table: Table, matcher: Matcher, found: Findings
+) -> Block:
+    gaps = matcher.size(id_)
+    codes, distinct = pd.factorize(cells)
+    parts = [split_parts(cell) for cell in distinct]
+    sizes = pd.Series(np.array([len(row) for row in parts])[codes], index=cells.index)
+
+    def fault(size: int) -> str:
+        return (
+            f"the response has {counted(size, 'part')}, but passage {quoted(id_)} has "
+            f"{counted(gaps, 'gap')}. Export the questions as the quiz had them."
+            + f" {AFTER_REMOVING_A_GAP}" * (size > gaps)
+            + f" Were the questions random? {TICK_THE_BOX}" * (slot.right_answer is None)
+        )
+
+    table.flag(sizes[(sizes > 0) & (sizes != gaps)], slot.response, fault, found)
+    grid = pd.DataFrame([(row + [""] * gaps)[:gaps] for row in parts], columns=range(1, gaps + 1))
+    return Block(
+        table.headings[slot.response],
+        grid.iloc[codes].set_axis(cells.index),
+        np.ones((len(cells), gaps), dtype=bool),
+        [slot.response] * gaps,
+    )
+
 
 TICK_THE_BOX = (
     "In Moodle's Responses report, tick 'right answer' beside 'Show the', press 'Show report' "

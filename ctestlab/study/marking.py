@@ -8,12 +8,18 @@ import numpy as np
 import pandas as pd
 
 from ctestlab.errors import InputError
-from ctestlab.study.files.table import Table, each, is_filled, recode
-from ctestlab.study.findings import Findings, counted, listed, quoted
+from ctestlab.study.findings import (
+    Findings,
+    counted,
+    has_address,
+    listed,
+    quoted,
+    without_addresses,
+)
 from ctestlab.study.model import Study, mark_answers
 from ctestlab.study.options import ReadOptions
-from ctestlab.study.passages.bank import Bank
-from ctestlab.study.privacy import has_address, without_addresses
+from ctestlab.study.passages import Bank
+from ctestlab.study.table import Table, each, is_filled, recode
 from ctestlab.study.values import whole_number, with_plain_line_ends
 from features.languages import detect_language, get_language
 from features.marking import POLICIES, right_but_for_accents, variant_answers

@@ -6,10 +6,10 @@ import numpy as np
 import pandas as pd
 
 from ctestlab.errors import InputError
-from ctestlab.study.answers.matching import Matcher
-from ctestlab.study.files.headings import loosely
-from ctestlab.study.files.table import Table, each, recode
 from ctestlab.study.findings import Findings, counted, listed, quoted
+from ctestlab.study.headings import loosely
+from ctestlab.study.matching import Matcher
+from ctestlab.study.table import Table, each, recode
 from ctestlab.study.values import is_missing, is_unknown, tidy_id, whole_number
 
 

@@ -6,13 +6,12 @@ import numpy as np
 import pandas as pd
 
 from ctestlab.errors import InputError
-from ctestlab.study.answers.matching import Matcher, Tally, is_typed
-from ctestlab.study.files.table import Table, each, is_filled, recode
-from ctestlab.study.findings import Findings, counted, listed, quoted
-from ctestlab.study.identity import Identities, ids_in
+from ctestlab.study.findings import Findings, counted, listed, quoted, rows_named
+from ctestlab.study.matching import Matcher, Tally, is_typed
 from ctestlab.study.options import ReadOptions
-from ctestlab.study.people import kept_columns
-from ctestlab.study.values import tidy_id, whole_number
+from ctestlab.study.people import Identities, ids_in, kept_columns
+from ctestlab.study.table import Table, each, is_filled, recode
+from ctestlab.study.values import is_unknown, tidy_id, whole_number
 
 _NAMES_EXAMINED = 60  # for a hint in a message; more are not listed anyway
 
@@ -130,3 +129,23 @@ def repeated(rows: pd.DataFrame, who: str, table: Table, remedy: str, found: Fin
             f"duplicate entries of {quoted(someone)} for passage {quoted(passage_id)}, "
             f"gap {listed(same['gap'].unique())}. {remedy}",
         )
+
+
+def read_ratings(table: Table, matcher: Matcher, found: Findings) -> pd.DataFrame:
+    """Return ``rater_id, passage_id, gap, class``, where the class runs from 1 to 4."""
+    columns = table.require("rater_id", "passage_id", "gap", "class")
+    table.describe(columns, found)
+    if (unrated := each(table.cells[columns["class"]], is_unknown)).any():
+        found.note(table.name, f"skipped {rows_named(table.cells.index[unrated])}: no class.")
+        table = table.without(unrated)
+    raters = ids_in(table, columns["rater_id"], found)
+    require_ids(raters, table, found)
+    written = table.cells[columns["class"]]
+    classes = each(written, whole_number, np.int64)
+    remedy = "is not a class. Use 1 (easy), 2, 3 or 4 (hard)."
+    odd = written[(classes < 1) | (classes > 4)]
+    table.flag(odd, columns["class"], lambda cell: f"{quoted(cell)} {remedy}", found)
+    rows = pd.DataFrame({"rater_id": raters.ids, "class": classes})
+    rows, valid = with_places(rows, table, matcher, found)
+    repeated(rows[valid], "rater_id", table, "Keep one row for each.", found)
+    return rows.loc[valid, list(columns)]

@@ -9,17 +9,20 @@ import pandas as pd
 
 from ctestlab.errors import InputError
 from ctestlab.study import limits
-from ctestlab.study.columns import read_levels
-from ctestlab.study.files.loading import load_table
-from ctestlab.study.files.locate import READABLE, TABLES, Source, locate_passages
-from ctestlab.study.files.table import Table
-from ctestlab.study.files.text import decode, read_bytes
+from ctestlab.study.cloze import (
+    Draft,
+    dkpro_drafts,
+    h5p_drafts,
+    is_dkpro,
+    moodle_drafts,
+    unpack_content,
+)
+from ctestlab.study.files import decode, read_bytes
 from ctestlab.study.findings import Findings, listed, quoted
+from ctestlab.study.folder import READABLE, TABLES, Source, locate_passages
+from ctestlab.study.loading import load_table
 from ctestlab.study.options import ReadOptions
-from ctestlab.study.passages.dkpro import dkpro_drafts, is_dkpro
-from ctestlab.study.passages.draft import Draft
-from ctestlab.study.passages.h5p import h5p_drafts, unpack_content
-from ctestlab.study.passages.moodle import moodle_drafts
+from ctestlab.study.table import Table, read_levels
 from ctestlab.study.values import tidy_id, with_plain_line_ends
 from features.passages import Gap, Passage
 

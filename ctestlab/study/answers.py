@@ -5,29 +5,26 @@ from dataclasses import dataclass, field, replace
 import pandas as pd
 
 from ctestlab.errors import InputError
-from ctestlab.study import limits
-from ctestlab.study.answers import attempts
-from ctestlab.study.answers.blocks import Block, entries_of
-from ctestlab.study.answers.long import long_entries, repeated, require_ids
-from ctestlab.study.answers.matching import Matcher
-from ctestlab.study.answers.moodle import moodle_blocks
-from ctestlab.study.answers.moodle_report import slots_of
-from ctestlab.study.answers.scoring import NO_PASSAGES, scored
-from ctestlab.study.answers.totals import read_totals, score_columns
-from ctestlab.study.answers.wide import gap_columns, wide_blocks
-from ctestlab.study.files.headings import loosely, split_gap_heading
-from ctestlab.study.files.table import Table, each, recode
+from ctestlab.study import attempts, limits
 from ctestlab.study.findings import PEOPLE_NAMED, Findings, counted, listed, quoted
-from ctestlab.study.identity import identify
+from ctestlab.study.headings import loosely, split_gap_heading
+from ctestlab.study.long import long_entries, repeated, require_ids
+from ctestlab.study.marking import NO_PASSAGES, scored
+from ctestlab.study.matching import Matcher
+from ctestlab.study.moodle import moodle_blocks, slots_of
 from ctestlab.study.options import ReadOptions
-from ctestlab.study.passages.bank import Bank
+from ctestlab.study.passages import Bank
 from ctestlab.study.people import (
     PROPERTIES,
+    identify,
     kept_beside_answers,
     kept_columns,
     properties_beside_answers,
 )
+from ctestlab.study.table import Table, each, recode
+from ctestlab.study.totals import read_totals, score_columns
 from ctestlab.study.values import is_missing, tidy_id, whole_number
+from ctestlab.study.wide import Block, entries_of, gap_columns, wide_blocks
 
 _LAYOUTS = {
     "long": "a long table, with a row for each gap",
