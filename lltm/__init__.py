@@ -2,6 +2,7 @@
 
 The core is `likelihood`, `objective`, `curvature` and `solver`. Its cases are the models of
 gaps (`nested`, fitted in `gaps`), of passages (`passages`, in `estimation`) and `crossed`.
+`totals` has the partial credit and rating scale models, on the same grid and solver.
 Only the model of passages and the paper's `recipe` load torch, when they are first named.
 """
 
@@ -16,6 +17,7 @@ from lltm.likelihood import estimate_abilities
 from lltm.nested import Spreads
 from lltm.results import Fit, Items
 from lltm.solver import ConvergenceWarning
+from lltm.totals import TotalsFit, fit_totals
 
 if TYPE_CHECKING:
     from lltm.estimation import Settings, fit
@@ -39,11 +41,13 @@ __all__ = [
     "Responses",
     "Settings",
     "Spreads",
+    "TotalsFit",
     "all_same",
     "estimate_abilities",
     "fit",
     "fit_gaps",
     "fit_paper_recipe",
+    "fit_totals",
     "metrics",
     "shrunken_2pl",
 ]
