@@ -5,7 +5,8 @@
 A passage j is one item, so its gaps may depend on each other in any way. Partial credit (Masters
 1982) frees every step δ_jk. The rating scale (Andrich 1978) has δ_jk = b_j + τ_k, with one set of
 τ for the passages of one length. Steps need not rise. A score that nobody has is given no chance,
-which is its maximum-likelihood estimate (Wilson and Masters 1993).
+which is its maximum-likelihood estimate (Wilson and Masters 1993). As in R's TAM, a passage's
+rating scale also ends at its highest observed score.
 """
 
 from dataclasses import dataclass
@@ -100,7 +101,8 @@ def _design(counts: np.ndarray, family: np.ndarray) -> tuple[sparse.csr_array, n
     design = sparse.lil_array((counts.size, len(columns)))
     for column, (rows, values) in enumerate(columns):
         design[rows, column] = values
-    return design.tocsr(), possible
+    reached = counts[:, ::-1].cumsum(axis=1)[:, ::-1] > 0
+    return design.tocsr(), possible & reached
 
 
 def _log_chances(intercepts: np.ndarray, abilities: np.ndarray) -> np.ndarray:
