@@ -5,14 +5,9 @@
 >>> calibration.predict_gaps("new_passages.csv")
 """
 
-import warnings
-
 import lazy_loader
 
 __version__ = "0.2.0"
 
 # The names are those of __init__.pyi. Each is imported on first use, so that this import is quick.
 __getattr__, __dir__, __all__ = lazy_loader.attach_stub(__name__, __file__)
-
-# Importing transformers in a notebook would ask for widgets that no chapter uses.
-warnings.filterwarnings("ignore", message="IProgress not found")

@@ -9,6 +9,7 @@ from typing import TYPE_CHECKING, Any
 
 import pandas as pd
 
+from ctestlab.api.explanation import Explanation
 from ctestlab.calibration import gap_model, model, prediction, scoring
 from ctestlab.calibration.analysis import analyse
 from ctestlab.calibration.folder import writing
@@ -22,12 +23,14 @@ from ctestlab.report import output
 from ctestlab.report.notebook import card
 from ctestlab.study import ReadOptions, Study, read_passages, read_study
 from ctestlab.study.findings import counted
-from ctestlab.study.reading import Texts
+from ctestlab.study.reading import Texts, read_passage_bank
 from ctestlab.tables import read_table
 from features.passages import Passage
 
 if TYPE_CHECKING:
     from matplotlib.figure import Figure
+
+    from ctestlab.api.editor import Editor
 
 Answers = Study | str | Path | pd.DataFrame
 
@@ -106,6 +109,29 @@ class Calibration:
         on the scale of the levels, where 0 parts B1 from B2.
         """
         return prediction.predict_passages(*self._ready(texts, language))
+
+    def explain(
+        self, texts: Texts, ability: float | str = 0.0, *, language: str | None = None
+    ) -> Explanation:
+        """Say why each gap is hard or easy. A notebook shows the passages with their gaps shaded.
+
+        Returns:
+            The table of `predict_gaps`, in which ``difficulty`` is the sum of ``baseline``, that of
+            a typical gap, and the logits ``from_word``, ``from_rivals``, ``from_neighbours`` and
+            ``from_passage``. If some of the gaps were piloted, ``from_answers`` is a fifth part.
+            ``reason`` names the largest causes.
+        """
+        return Explanation.of(*self._ready(texts, language), ability)
+
+    def edit(
+        self, texts: Texts, ability: float | str = 0.0, *, language: str | None = None
+    ) -> "Editor":
+        """Open the texts in an editor for Jupyter, which predicts each change as it is made."""
+        from ctestlab.api.editor import Editor
+
+        source = read_passage_bank(texts)
+        bank = gap_model.ready_to_predict(self.bank, source.passages, language)
+        return Editor(bank, source.passages, source.info, ability)
 
     def score(
         self,

@@ -2,6 +2,7 @@
 
 import warnings
 from collections.abc import Callable, Mapping
+from typing import NamedTuple
 
 import numpy as np
 import pandas as pd
@@ -18,8 +19,17 @@ from features.construction import standard_ctest
 from features.languages import ENGLISH, Language
 from features.passages import Passage
 
+DIMENSIONS = ("word", "rivals", "neighbours", "passage")  # of Beinborn et al. (2014)
 _ENOUGH_TO_LEARN = 50  # calibrated texts
 _GROUP_SIZES = 5, 200  # the intervals allow for chance in a group of a size between these
+
+
+class Cause(NamedTuple):
+    """What one feature does to one gap: its dimension, its plain words and the logits added."""
+
+    dimension: str
+    words: str
+    logits: float
 
 
 def predict_gaps(
@@ -46,6 +56,40 @@ def predict_gaps(
     table = table.join(found.gaps[["difficulty", "se", "piloted"]])
     others = gap_alternatives(passages, length=length, language=language.code)
     return table.assign(alternatives=others.map("|".join)).reset_index()
+
+
+def explain_gaps(
+    calibration: Calibration, passages: Mapping[str, Passage], ability: float | str = 0.0
+) -> pd.DataFrame:
+    """Return `predict_gaps`' table with each difficulty as a ``baseline`` plus its parts.
+
+    ``causes`` has a `Cause` for each feature, and ``rivals`` the words that come to mind.
+    """
+    from ctestlab.calibration.pretrained.gaps.design import TERMS
+    from features.gaps.model.rivals import gap_rivals
+
+    calibration = gap_model.with_gap_weights(calibration)
+    passages, conditions = with_gaps(passages, calibration.language), calibration.conditions
+    table = predict_gaps(calibration, passages, ability)
+    model = gap_model.for_ability(calibration, ability).gap_weights
+    if not (model and set(model.feature_names) <= set(TERMS)):
+        raise InputError("This gap model is too old to give reasons. Calibrate the study again.")
+    features = gap_model.features_of(passages, model.feature_names, conditions)
+    logits, terms = features.to_numpy() * model.weights[1:], [TERMS[name] for name in features]
+    table["baseline"] = model.weights[0]
+    for dimension in DIMENSIONS:
+        table[f"from_{dimension}"] = logits @ [term.dimension == dimension for term in terms]
+    if table["piloted"].any():
+        table["from_answers"] = table["difficulty"] - table["baseline"] - logits.sum(axis=1)
+    table["causes"] = [
+        [
+            Cause(term.dimension, term.high if value > 0 else term.low, added)
+            for term, value, added in zip(terms, values, own, strict=True)
+        ]
+        for values, own in zip(features.to_numpy(), logits, strict=True)
+    ]
+    found = gap_rivals(passages, calibration.language.code, length=conditions.length or "shown")
+    return table.assign(rivals=[rivals.strongest() for rivals in found.values()])
 
 
 def with_gaps(passages: Mapping[str, Passage], language: Language) -> dict[str, Passage]:

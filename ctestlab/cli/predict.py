@@ -21,6 +21,7 @@ if TYPE_CHECKING:
     help="Predict for the people and the scale of a folder that `ctestlab calibrate` wrote.",
 )
 @click.option("--gaps", is_flag=True, help="Predict each gap's error rate and other answers.")
+@click.option("--explain", is_flag=True, help="Give each gap's reasons too. It implies --gaps.")
 @ability_option
 @first_language_option
 @length_option
@@ -31,6 +32,7 @@ def predict(
     passages: Path,
     calibration: Path | None,
     gaps: bool,
+    explain: bool,
     ability: float | str,
     first_language: str,
     length: str | None,
@@ -45,6 +47,7 @@ def predict(
     from ctestlab.tables import write_table
     from features.languages import common_language
 
+    gaps = gaps or explain
     if not gaps and (given("ability") or given("first_language")):
         raise click.UsageError("--ability and --first-language are for gaps. Add --gaps.")
     read = read_passages(passages, reading)
@@ -59,7 +62,7 @@ def predict(
         language = common_language({id_: own.text for id_, own in read.items()}, language).code
         model = pretrained(language, **conditions)
     if gaps:
-        table = model.predict_gaps(read, ability, language=language)
+        table = (model.explain if explain else model.predict_gaps)(read, ability, language=language)
     else:
         table = model.predict_passages(read, language=language)
     if gaps and not calibration:

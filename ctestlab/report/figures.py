@@ -71,6 +71,21 @@ def score_histogram(study: Study) -> Picture:
     return Picture(figure, "The people's raw scores.")
 
 
+def difficulty_parts(gaps: pd.DataFrame) -> Picture:
+    """Draw the ``from_`` columns of explained gaps as bars that stack on either side of zero."""
+    figure, axes = new_figure(height=1.2 + 0.22 * len(gaps))
+    parts, places = gaps.filter(regex="^from_"), np.arange(len(gaps))
+    ends = parts.clip(lower=0).cumsum(axis=1).where(parts > 0, parts.clip(upper=0).cumsum(axis=1))
+    for name, colour in zip(parts, PALETTE, strict=False):
+        label = name.removeprefix("from_").capitalize()
+        axes.barh(places, parts[name], left=ends[name] - parts[name], color=colour, label=label)
+    axes.scatter(parts.sum(axis=1), places, s=18, color="black", zorder=3, label="Sum")
+    axes.set_yticks(places, map(_label, gaps["word"]))
+    axes.set(xlabel="Harder than a typical gap by (logits)", ylim=(len(gaps) - 0.4, -0.6))
+    figure.legend(loc="outside upper center", ncols=3, frameon=False)
+    return Picture(figure, "What each part adds to a gap's difficulty.")
+
+
 def standard_errors(results: Results) -> Picture:
     """Draw the standard error along the scale, for the commonest booklets."""
     figure, axes = new_figure(height=2.8)
