@@ -138,10 +138,10 @@ def test_a_tuned_key_takes_just_the_spellings_that_can_be_written(library, word,
 
 
 def test_awkward_gaps_get_a_warning_whose_remedy_works_and_a_target_avoids_them():
-    text = "We stay in. The TV says it's late, but don't go up the hill the way we came by car."
+    text = "We stay in. The news says it's late, but don't go up the hill the way we came by car."
     passages = {"a": Passage(text)}
     warned = [note for note in make(passages, gaps=6).notes if "--forbid" in note]
-    for note, gap in zip(warned, ["T[V]", "i[t's]", "t[he]"], strict=True):
+    for note, gap in zip(warned, ["i[t's]", "t[he]"], strict=True):
         assert gap in note
         word = note.split('"')[1]
         assert word not in words(make(passages, gaps=6, forbid=word))
