@@ -2,6 +2,7 @@ from .api.calibration import Calibration as Calibration
 from .api.calibration import calibrate as calibrate
 from .api.calibration import load as load
 from .api.calibration import pretrained as pretrained
+from .api.concordance import concordance as concordance
 from .api.study import Study as Study
 from .api.study import load_study as load_study
 from .api.study import read_study as read_study

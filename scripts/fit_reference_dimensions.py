@@ -26,7 +26,7 @@ from ctestlab.dimensions import (
     split_half_congruence,
 )
 from ctestlab.dimensions.factoring import quick_loadings
-from ctestlab.dimensions.matching import PAPER_NAMES, congruence, match_factors, paper_structure
+from ctestlab.dimensions.matching import congruence, match_factors, paper_structure
 from ctestlab.dimensions.reference import FORMAT_VERSION, REFERENCE_FILE
 from ctestlab.dimensions.stability import split_sources
 from features.grammar import FEATURES, as_rates, count_features
@@ -44,8 +44,8 @@ def rates_of(texts: pd.Series) -> pd.DataFrame:
     return as_rates(count_features(list(texts))).set_axis(texts.index).drop(columns="word_count")
 
 
-def pruned(rates: pd.DataFrame, limits: Pruning = Pruning()) -> pd.DataFrame:  # noqa: B008
-    return rates.loc[:, prune(rates, limits) == "kept"]
+def pruned(rates: pd.DataFrame, **limits: float) -> pd.DataFrame:
+    return rates.loc[:, prune(rates, Pruning(**limits)) == "kept"]
 
 
 def fit(rates: pd.DataFrame) -> Dimensions:
@@ -57,34 +57,6 @@ def fit(rates: pd.DataFrame) -> Dimensions:
 def numbered_as_in_paper(found: Dimensions) -> Dimensions:
     pairs = match_paper(found.structure).reset_index().sort_values("partner")
     return found.arranged(list(pairs.index), pairs["sign"].to_numpy(), list(pairs["partner"]))
-
-
-def with_all_six(found: Dimensions, rates: pd.DataFrame) -> Dimensions:
-    """Add each of the paper's dimensions that is no factor here, as a sum of z-scores.
-
-    Its features are those that load most on it in Table E.2, at 0.2 or more, as in the paper.
-    """
-    paper = paper_structure().drop("word_count")
-    own = paper.abs().eq(paper.abs().max(axis=1), axis=0) & (paper.abs() >= 0.2)
-    sums = np.sign(paper.where(own, 0)).drop(columns=found.weights.columns)
-    sums = sums[sums.any(axis=1)]
-    features = [name for name in rates if name in found.mean.index or name in sums.index]
-    r = rates[features].corr()
-    sums = sums.reindex(features, fill_value=0)
-    sums /= np.sqrt((sums * (r @ sums)).sum())
-    weights = found.weights.reindex(features, fill_value=0).join(sums)[list(PAPER_NAMES)]
-    structure = r @ weights
-    phi = weights.T @ structure  # of the scores; between two factors, their own is known
-    phi.update(found.correlations)
-    pattern = (structure @ np.linalg.inv(phi)).set_axis(weights.columns, axis=1)
-    return Dimensions(pattern, structure, weights, rates[features].mean(), rates[features].std())
-
-
-def summarise(found: Dimensions, halves: pd.DataFrame) -> pd.DataFrame:
-    summary = name_factors(found).assign(holds=halves.median() >= HOLDS)
-    for id_ in PAPER_NAMES.keys() - set(summary.index):
-        summary.loc[id_] = [PAPER_NAMES[id_].lower(), f"higher on {id_}", f"lower on {id_}", False]
-    return summary.sort_index()
 
 
 def save(dimensions: Dimensions, summary: pd.DataFrame) -> None:
@@ -132,7 +104,7 @@ def with_paper(found: Dimensions, rates: pd.DataFrame) -> pd.Series:
 
 def steps_table(rates: pd.DataFrame, passages: pd.DataFrame, found: Dimensions) -> str:
     tables = {
-        "the paper's steps (1 to 3)": pruned(rates, Pruning(min_kmo=0)),
+        "the paper's steps (1 to 3)": pruned(rates, min_kmo=0),
         "each feature's KMO (4)": pruned(rates),
         "salient loadings (5)": rates[found.mean.index],
     }
@@ -169,7 +141,6 @@ def write_card(
     passages: pd.DataFrame,
     rates: pd.DataFrame,
     found: Dimensions,
-    six: Dimensions,
     summary: pd.DataFrame,
     halves: pd.DataFrame,
 ) -> None:
@@ -178,13 +149,7 @@ def write_card(
         {
             "column": summary.index,
             "name": summary["name"],
-            "holds": summary["holds"].map({True: "yes", False: "**no**"}),
-            "features": [
-                features_of(found.pattern[id_], 0.3)
-                if id_ in found.pattern
-                else features_of(six.weights[id_], 0.01)
-                for id_ in summary.index
-            ],
+            "features": [features_of(found.pattern[id_], 0.3) for id_ in summary.index],
         }
     )
     checks = pd.DataFrame(
@@ -223,9 +188,11 @@ def main() -> None:
     halves = split_half_congruence(
         rates, found, passages["source"], passages["register"], splits=SPLITS, seed=FRESH_SEED
     )
-    six, summary = with_all_six(found, rates), summarise(found, halves)
-    save(six, summary)
-    write_card(passages, rates, found, six, summary, halves)
+    if failing := list(halves.columns[halves.median() < HOLDS]):
+        raise SystemExit(f"{', '.join(failing)} did not recur in both halves. Nothing was written.")
+    summary = name_factors(found).assign(holds=True)
+    save(found, summary)
+    write_card(passages, rates, found, summary, halves)
 
 
 if __name__ == "__main__":

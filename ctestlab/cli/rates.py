@@ -18,7 +18,8 @@ if TYPE_CHECKING:
 @click.option(
     "--show",
     metavar="FEATURE",
-    help="List every match of one feature, such as passive_short, in its context.",
+    multiple=True,
+    help="List every match of a feature, such as passive_short, in its context. May be repeated.",
 )
 @click.option(
     "--parser",
@@ -33,7 +34,7 @@ if TYPE_CHECKING:
 def rates(
     passages: Path,
     counts: bool,
-    show: str | None,
+    show: tuple[str, ...],
     parser: str,
     out: Path | None,
     reading: "ReadOptions",
@@ -41,32 +42,17 @@ def rates(
     """Count grammatical features in English passages, and score them on dimensions of style.
 
     PASSAGES is a passages file, a .txt file or a folder of them. Gaps are read as filled.
-    D1 to D6 are numbered as in McCarthy and others (2021), and a note says which of them hold.
+    D1 to D6 are numbered as in McCarthy and others (2021). D2 and D6 do not hold, and are empty.
     biber_1 to biber_6 are the dimensions of Biber (1988).
     """
-    from ctestlab.dimensions import passage_concordance, passage_rates
-    from ctestlab.study import read_passages
+    import ctestlab
     from ctestlab.tables import write_table
 
     if counts and show:
         raise click.UsageError("--show lists matches and --counts counts them. Choose one.")
-    read = read_passages(passages, reading)
     if show:
-        write_table(passage_concordance(read, show, parser, reading.language), out)
+        matches = ctestlab.concordance(passages, show, parser, reading=reading).matches
+        write_table(matches[["passage_id", "left", "match", "right", "feature"]], out)
     else:
-        write_table(passage_rates(read, counts, parser, reading.language), out)
-        click.echo(_which_hold(), err=True)
-
-
-def _which_hold() -> str:
-    from ctestlab.dimensions import reference_summary
-
-    summary = reference_summary()
-    holding, others = (
-        ", ".join(f"{id_} ({name})" for id_, name in summary.loc[rows, "name"].items())
-        for rows in (summary["holds"], ~summary["holds"])
-    )
-    return (
-        f"These dimensions do not hold: {others}. The reference passages have no such factors, "
-        f"so do not interpret those columns.\nThese hold: {holding or 'none'}."
-    )
+        write_table(ctestlab.passage_rates(passages, counts, parser, reading=reading), out)
+        click.echo("D2 and D6 are empty: the reference passages have no such factors.", err=True)

@@ -11,11 +11,10 @@ from ctestlab.dimensions.factoring import (
 from ctestlab.dimensions.matching import match_paper
 from ctestlab.dimensions.naming import name_factors
 from ctestlab.dimensions.pruning import Pruning, prune, salient_features
-from ctestlab.dimensions.rates import passage_concordance, passage_rates
+from ctestlab.dimensions.rates import passage_rates
 from ctestlab.dimensions.reference import (
     BIBER_NAMES,
     biber_scores,
-    holding_dimensions,
     reference_dimensions,
     reference_summary,
 )
@@ -31,11 +30,9 @@ __all__ = [
     "bootstrap_loadings",
     "count_factors",
     "factor_analysis",
-    "holding_dimensions",
     "match_paper",
     "name_factors",
     "parallel_analysis",
-    "passage_concordance",
     "passage_rates",
     "prune",
     "reference_dimensions",

@@ -1,7 +1,8 @@
 """Exploratory factor analysis: a thin wrapper round factor_analyzer, checked against R's psych."""
 
+import re
 import warnings
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, replace
 
 import numpy as np
@@ -9,10 +10,12 @@ import pandas as pd
 from factor_analyzer import FactorAnalyzer, Rotator, calculate_bartlett_sphericity, calculate_kmo
 
 from ctestlab.errors import InputError
+from features.grammar import FEATURES
 
-ROTATIONS = ("promax", "oblimin")
+ROTATIONS = ("promax", "oblimin", "varimax")
 HEYWOOD = 0.995  # factor_analyzer keeps each feature's own variance at 0.005 or more
 _SINGULAR = 1e-8
+_SCORE = re.compile(r"D[1-6]|biber_[1-6]")
 
 
 class HeywoodWarning(UserWarning):
@@ -78,14 +81,26 @@ class Dimensions:
         )
 
 
-def factor_analysis(rates: pd.DataFrame, factors: int = 6, rotation: str = "promax") -> Dimensions:
-    """Factor a table of passages by features, by minimum residuals and an oblique rotation.
+def feature_columns(table: pd.DataFrame) -> pd.DataFrame:
+    """Return a table without the ids and the scores that `passage_rates` puts beside the rates."""
+    table = table.drop(columns="passage_id", errors="ignore")
+    if table.columns.isin(list(FEATURES)).any():  # in any other table, D1 may be a variable
+        table = table[[name for name in table if not _SCORE.fullmatch(str(name))]]
+    if others := list(table.select_dtypes(exclude=["number", "bool"])):
+        raise InputError(f"These columns hold no rates: {_listed(others)}. Leave them out.")
+    return table
 
+
+def factor_analysis(rates: pd.DataFrame, factors: int = 6, rotation: str = "promax") -> Dimensions:
+    """Factor a table of passages by features, by minimum residuals and a rotation.
+
+    ``promax`` and ``oblimin`` let the factors correlate, and ``varimax`` does not.
     Factors are named F1, F2… from the largest down, each with its strongest loading positive.
     A singular correlation matrix raises `InputError` and a Heywood case warns; both name the
     features.
     """
     _check_rotation(rotation)
+    rates = feature_columns(rates)
     correlations = _correlations(rates)
     count = len(correlations)
     if not determines(count, factors):
@@ -104,7 +119,7 @@ def factor_analysis(rates: pd.DataFrame, factors: int = 6, rotation: str = "prom
     found = _in_fixed_order(Dimensions(pattern, structure, weights, rates.mean(), rates.std()))
     if heywood := list(rates.columns[found.communality >= HEYWOOD]):
         message = (
-            f"Heywood case: the factors explain all the variance of {', '.join(heywood)}, which is "
+            f"Heywood case: the factors explain all the variance of {_listed(heywood)}, which is "
             "implausible. Leave out features that overlap, or ask for fewer factors."
         )
         warnings.warn(message, HeywoodWarning, stacklevel=2)
@@ -116,10 +131,10 @@ def rotate(loadings: np.ndarray, rotation: str) -> tuple[np.ndarray, np.ndarray]
     _check_rotation(rotation)
     if loadings.shape[1] == 1:
         return loadings, loadings
-    # As in psych, promax has Kaiser's normalisation and oblimin has not.
-    rotator = Rotator(rotation, normalize=rotation == "promax", max_iter=2000, tol=1e-7)
+    # As in psych, promax and varimax have Kaiser's normalisation and oblimin has not.
+    rotator = Rotator(rotation, normalize=rotation != "oblimin", max_iter=2000, tol=1e-7)
     pattern = rotator.fit_transform(loadings)
-    return pattern, pattern @ rotator.phi_
+    return pattern, pattern if rotation == "varimax" else pattern @ rotator.phi_
 
 
 def quick_loadings(
@@ -151,6 +166,7 @@ def determines(features: int, factors: int) -> bool:
 
 def adequacy(rates: pd.DataFrame) -> dict[str, float]:
     """Return the Kaiser-Meyer-Olkin index ``kmo``, and Bartlett's ``chi_square`` and ``p``."""
+    rates = feature_columns(rates)
     kmo = _kmo(rates)[1]
     chi_square, p = calculate_bartlett_sphericity(rates)
     return {"kmo": float(kmo), "chi_square": float(chi_square), "p": float(p)}
@@ -175,10 +191,12 @@ def parallel_analysis(rates: pd.DataFrame, shuffles: int = 50, seed: int = 0) ->
 
     Chance is the 95th percentile when every column is shuffled, which keeps the rates' skew.
     """
-    rng, values = np.random.default_rng(seed), rates.to_numpy()
+    rates = feature_columns(rates)
+    _check_varying(rates)
+    rng, values = np.random.default_rng(seed), rates.to_numpy(float)
 
     def eigenvalues(table: np.ndarray) -> np.ndarray:
-        return np.linalg.eigvalsh(np.corrcoef(table, rowvar=False))[::-1]
+        return np.linalg.eigvalsh(np.atleast_2d(np.corrcoef(table, rowvar=False)))[::-1]
 
     chance = [eigenvalues(rng.permuted(values, axis=0)) for _ in range(shuffles)]
     return pd.DataFrame(
@@ -195,15 +213,23 @@ def count_factors(rates: pd.DataFrame, seed: int = 0) -> int:
 
 def _check_rotation(rotation: str) -> None:
     if rotation not in ROTATIONS:
-        raise InputError(f"rotation is {rotation!r}. Choose {' or '.join(ROTATIONS)}.")
+        raise InputError(f"rotation is {rotation!r}. Choose from {', '.join(ROTATIONS)}.")
+
+
+def _listed(names: Iterable[object]) -> str:
+    return ", ".join(map(str, names))
+
+
+def _check_varying(rates: pd.DataFrame) -> None:
+    if unusable := list(rates.columns[~np.isfinite(rates).all() | (rates.nunique() < 2)]):
+        raise InputError(
+            f"These features never vary or have missing values: {_listed(unusable)}. "
+            "Leave out passages without words, and then the features that `prune` does not keep."
+        )
 
 
 def _correlations(rates: pd.DataFrame) -> np.ndarray:
-    if unusable := list(rates.columns[rates.isna().any() | (rates.nunique() < 2)]):
-        raise InputError(
-            f"These features never vary or have missing values: {', '.join(unusable)}. "
-            "Leave them out."
-        )
+    _check_varying(rates)
     if len(rates) <= rates.shape[1]:
         raise InputError(
             f"{len(rates)} passages are too few to factor {rates.shape[1]} features. "
@@ -214,8 +240,8 @@ def _correlations(rates: pd.DataFrame) -> np.ndarray:
     involved = (np.abs(vectors[:, values < _SINGULAR]) > 1e-4).any(axis=1)
     if involved.any():
         raise InputError(
-            f"The correlation matrix is singular: among {', '.join(rates.columns[involved])}, "
-            "one feature is an exact combination of others. Leave it out."
+            f"The correlation matrix is singular: among {_listed(rates.columns[involved])}, "
+            "one feature is an exact combination of others. Leave it out, as `prune` does."
         )
     return correlations
 

@@ -9,6 +9,7 @@ from ctestlab.dimensions.factoring import (
     count_factors,
     determines,
     feature_adequacy,
+    feature_columns,
     quick_loadings,
 )
 from ctestlab.dimensions.matching import paper_structure
@@ -37,8 +38,12 @@ class Pruning:
     min_kmo: float = 0.5
 
 
-def prune(rates: pd.DataFrame, limits: Pruning) -> pd.Series:
-    """Return, for each feature, ``"kept"`` or the one of `STEPS` that left it out."""
+def prune(table: pd.DataFrame, limits: Pruning = Pruning()) -> pd.Series:
+    """Return, for each column, ``"kept"`` or the one of `STEPS` that left it out.
+
+    The ids and scores of `passage_rates` take no part, and are ``"not a feature"``.
+    """
+    rates = feature_columns(table)
     fate = pd.Series("kept", index=rates.columns)
 
     def drop(failing: pd.Series, step: str) -> None:
@@ -58,7 +63,7 @@ def prune(rates: pd.DataFrame, limits: Pruning) -> pd.Series:
     drop(_smc(rates.loc[:, fate == "kept"]) < limits.min_smc, "little in common")
     kept = rates.loc[:, fate == "kept"]
     fate[kept.columns.difference(_adequate(kept, limits.min_kmo))] = "low KMO"
-    return fate
+    return fate.reindex(table.columns, fill_value="not a feature")
 
 
 def salient_features(
@@ -76,6 +81,7 @@ def salient_features(
     out. Where ``factors`` is 0, parallel analysis counts them afresh in each round. It stops
     early where too few features would remain to determine the factors.
     """
+    rates = feature_columns(rates)
     while _FEWEST_FEATURES <= rates.shape[1] < len(rates):
         count = factors or max(count_factors(rates, seed), 1)
         if not determines(rates.shape[1], count):

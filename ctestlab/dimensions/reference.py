@@ -42,7 +42,7 @@ _ALL_ADVERBS = ["adv", "adv_place", "adv_time", "amplifier", "downtoner", "empha
 
 @cache
 def reference_dimensions(path: str | Path = REFERENCE_FILE) -> Dimensions:
-    """Load D1 to D6, which come from MASC and OneStopEnglish; `reference_summary` says which hold.
+    """Load D1, D3, D4 and D5: the 2021 paper's dimensions that hold in MASC and OneStopEnglish.
 
     ``path`` may name the ``reference.json`` of an earlier release, to score texts as that did.
     """
@@ -57,25 +57,15 @@ def reference_dimensions(path: str | Path = REFERENCE_FILE) -> Dimensions:
 
 
 def reference_summary(path: str | Path = REFERENCE_FILE) -> pd.DataFrame:
-    """Return the ``name``, ``high`` and ``low`` of D1 to D6, as `name_factors` does, and ``holds``.
+    """Return the ``name``, ``high`` and ``low`` of each dimension, and whether it ``holds``.
 
     A dimension holds if it is a factor of the reference passages that recurs in both halves of
-    them. One that does not is only the sum of the features that define it in the 2021 paper.
+    them. All the shipped ones do; an earlier release's file has others.
     """
     stored = _stored(path)
     if stored["format_version"] == 1:  # those factors were never tested in halves
         return name_factors(reference_dimensions(path)).assign(holds=False)
     return pd.DataFrame.from_dict(stored["summary"], orient="index")
-
-
-def holding_dimensions() -> Dimensions:
-    """Return the reference dimensions that hold, on the features that were factored."""
-    six, holds = reference_dimensions(), reference_summary().query("holds").index
-    weights = six.weights.loc[six.weights[holds].any(axis=1), holds]
-    structure = six.structure.loc[weights.index, holds]
-    pattern = structure @ np.linalg.inv(six.correlations.loc[holds, holds])
-    mean, sd = six.mean[weights.index], six.sd[weights.index]
-    return Dimensions(pattern.set_axis(holds, axis=1), structure, weights, mean, sd)
 
 
 def _stored(path: str | Path) -> dict[str, Any]:

@@ -73,19 +73,22 @@ def find_features(text: str, parser: str = "sm") -> dict[str, list[tuple[int, in
 
 
 def concordance(
-    texts: Sequence[str], feature: str, width: int = 40, parser: str = "sm"
+    texts: Sequence[str], features: str | Sequence[str], width: int = 40, parser: str = "sm"
 ) -> pd.DataFrame:
-    """Return a row for each match of one feature.
+    """Return a row for each match of one feature or several, in reading order.
 
-    Its columns are ``text`` (a position in ``texts``), ``left``, ``match`` and ``right``, with
-    up to ``width`` characters on each side.
+    Its columns are ``text`` (a position in ``texts``), ``feature``, ``left``, ``match`` and
+    ``right``, with up to ``width`` characters on each side, and the match's ``start`` and ``end``
+    in ``tidy(text)``.
     """
+    names = [features] if isinstance(features, str) else features
     tidied, rows = [tidy(text) for text in texts], []
     for position, (text, words) in enumerate(zip(tidied, read_words(tidied, parser), strict=True)):
-        for start, end in sorted((match.start, match.end) for match in _RULES[feature](words)):
+        found = [(match.start, match.end, name) for name in names for match in _RULES[name](words)]
+        for start, end, name in sorted(found):
             left, right = text[max(0, start - width) : start], text[end : end + width]
-            rows.append((position, left, text[start:end], right))
-    return pd.DataFrame(rows, columns=["text", "left", "match", "right"])
+            rows.append((position, name, left, text[start:end], right, start, end))
+    return pd.DataFrame(rows, columns=["text", "feature", "left", "match", "right", "start", "end"])
 
 
 def _measures(text: str) -> tuple[int, float, float]:

@@ -11,10 +11,10 @@ from ctestlab.dimensions import (
     Pruning,
     count_factors,
     factor_analysis,
-    holding_dimensions,
     match_paper,
     name_factors,
     prune,
+    reference_dimensions,
     salient_features,
 )
 from ctestlab.dimensions.factoring import determines, quick_loadings
@@ -62,7 +62,7 @@ def find_dimensions(
     pruned = style.loc[:, prune(style, limits) == "kept"]
     kept = pruned[salient_features(pruned, min_loading, limits.min_kmo, factors, rotation, seed)]
     if obstacle := why_not_factor(kept, factors, seed):
-        return named(holding_dimensions()), obstacle
+        return named(reference_dimensions()), obstacle
     return factor_by_name(kept, factors or count_factors(kept, seed), rotation), ""
 
 

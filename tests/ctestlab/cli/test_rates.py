@@ -28,11 +28,10 @@ def test_columns_are_the_id_the_features_and_two_sets_of_six_dimensions(rates):
     assert table[["passage_id", "passive_short"]].to_numpy().tolist() == [["007", 250], ["NA", 0]]
 
 
-def test_a_note_says_which_dimensions_do_not_hold(rates):
-    failing, holding = rates().stderr.split("These hold")
-    assert "do not hold" in failing
-    assert re.findall(r"D\d", failing) == ["D2", "D6"]
-    assert re.findall(r"D\d", holding) == ["D1", "D3", "D4", "D5"]
+def test_the_dimensions_that_do_not_hold_have_no_scores(rates):
+    result = rates()
+    assert [name for name, column in read(result).items() if (column == "").any()] == ["D2", "D6"]
+    assert re.findall(r"D\d", result.stderr) == ["D2", "D6"]
 
 
 def test_counts(rates):
@@ -40,8 +39,11 @@ def test_counts(rates):
 
 
 def test_show_lists_the_matches(rates):
-    lines = read(rates("--show", "passive_short")).to_numpy().tolist()
-    assert lines == [["007", "The bridge was ", "built", "."]]
+    lines = read(rates("--show", "passive_short", "--show", "pro_1")).to_numpy().tolist()
+    assert lines == [
+        ["007", "The bridge was ", "built", ".", "passive_short"],
+        ["NA", "", "We", " saw it.", "pro_1"],
+    ]
 
 
 def test_unknown_feature_lists_the_choices(rates):

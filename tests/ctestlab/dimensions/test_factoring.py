@@ -23,7 +23,7 @@ from ctestlab.errors import InputError
 PSYCH = json.loads((Path(__file__).parent / "reference" / "psych.json").read_text())
 
 
-@pytest.mark.parametrize("rotation", ["promax", "oblimin"])
+@pytest.mark.parametrize("rotation", ["promax", "oblimin", "varimax"])
 def test_agrees_with_psych(table, rotation):
     theirs = PSYCH[rotation]
     ours = factor_analysis(table, 3, rotation)
@@ -51,6 +51,17 @@ def test_salient_features_are_those_that_were_planted(table):
     found = factor_analysis(table, 3)
     assert sorted(found.salient("F3").index) == ["v01", "v02", "v03"]
     assert found.salient("F3", cutoff=0.9).empty
+
+
+def test_parallel_analysis_takes_a_singular_table_and_names_a_constant_feature(table):
+    scree = parallel_analysis(table.assign(total=table.sum(axis=1)))["eigenvalue"]
+    assert [scree.sum(), scree.iloc[-1]] == pytest.approx([13, 0], abs=1e-9)
+    with pytest.raises(InputError, match=r"never vary.*: flat\."):
+        parallel_analysis(table.assign(flat=0))
+
+
+def test_a_variable_named_like_a_score_stays_in_a_table_of_ones_own(table):
+    assert "D1" in factor_analysis(table.rename(columns={"v01": "D1"}), 3).pattern.index
 
 
 def test_parallel_analysis_finds_three_planted_factors():
@@ -90,9 +101,10 @@ def test_heywood_case_names_the_feature():
     ("change", "options", "message"),
     [
         (lambda t: t.assign(flat=1), {}, "never vary.*flat"),
+        (lambda t: t.assign(genre="news"), {}, "no rates: genre"),
         (lambda t: t.head(10), {}, "10 passages are too few"),
         (lambda t: t, {"factors": 9}, "cannot determine 9"),
-        (lambda t: t, {"rotation": "varimax"}, "promax or oblimin"),
+        (lambda t: t, {"rotation": "equamax"}, "promax, oblimin, varimax"),
     ],
 )
 def test_impossible_requests_are_explained(table, change, options, message):

@@ -4,14 +4,19 @@ import pandas as pd
 import pytest
 from numpy.testing import assert_allclose
 
+from ctestlab.datasets import load_corpus
 from ctestlab.datasets.registers import register_passages
 from ctestlab.dimensions import (
+    adequacy,
     biber_scores,
-    holding_dimensions,
+    factor_analysis,
     name_factors,
+    parallel_analysis,
     passage_rates,
+    prune,
     reference_dimensions,
     reference_summary,
+    salient_features,
 )
 from ctestlab.dimensions.reference import REFERENCE_FILE
 from ctestlab.errors import InputError
@@ -31,7 +36,7 @@ def test_first_dimension_runs_from_informational_to_involved():
 def test_scores_depend_on_the_passage_alone_and_not_on_counts():
     alone = passage_rates({"chat": CHAT}).loc[0, "D1":]
     among = passage_rates({"report": REPORT, "chat": CHAT}, counts=True).loc[1, "D1":]
-    assert alone.tolist() == pytest.approx(among.tolist())
+    assert alone.tolist() == pytest.approx(among.tolist(), nan_ok=True)
 
 
 def test_gap_marks_change_nothing():
@@ -41,31 +46,56 @@ def test_gap_marks_change_nothing():
 
 def test_length_is_no_part_of_the_reference_dimensions():
     weights = reference_dimensions().weights
-    assert list(weights.columns) == ["D1", "D2", "D3", "D4", "D5", "D6"]
+    assert list(weights.columns) == ["D1", "D3", "D4", "D5"]
     assert "word_count" not in weights.index
 
 
-@pytest.mark.parametrize(
-    ("text", "warning"),
-    [
-        ("...", "have no words"),
-        ("Gestern gingen wir zusammen durch einen dunklen Wald. " * 2, "not look like English"),
-    ],
-)
-def test_doubtful_passages_are_named(text, warning):
-    with pytest.warns(UserWarning, match=f"{warning}.*: odd\\.$"):
-        passage_rates({"fine": CHAT, "odd": text})
+def test_a_file_a_frame_and_a_list_give_the_same_rates(tmp_path):
+    frame = pd.DataFrame({"passage_id": ["1", "2"], "text": [CHAT, REPORT]})
+    frame.to_csv(tmp_path / "passages.csv", index=False)
+    from_list = passage_rates([CHAT, REPORT])
+    assert from_list["contract"].tolist() == pytest.approx([1000 * 6 / 17, 0])
+    assert from_list.equals(passage_rates(frame))
+    assert from_list.equals(passage_rates(tmp_path / "passages.csv"))
 
 
-def test_the_dimensions_that_hold_score_as_their_columns_do_and_bear_their_names():
-    rates, four = as_rates(count_features([CHAT, REPORT])), holding_dimensions()
-    summary = reference_summary().query("holds")
-    assert_allclose(four.scores(rates), reference_dimensions().scores(rates)[summary.index])
+def test_a_passage_without_words_is_named():
+    with pytest.warns(UserWarning, match=r"have no words.*: odd\.$"):
+        passage_rates({"fine": CHAT, "odd": "..."})
+
+
+def test_another_language_is_refused_unless_it_is_said_to_be_english():
+    texts = {"fine": CHAT, "odd": "Gestern gingen wir zusammen durch einen dunklen Wald. " * 2}
+    with pytest.raises(InputError, match=r"English: odd \(German\).*--language en"):
+        passage_rates(texts)
+    assert passage_rates(texts, language="en")["word_count"].tolist() == [17, 16]
+
+
+@pytest.mark.filterwarnings("ignore::ctestlab.dimensions.HeywoodWarning")
+def test_the_ids_and_scores_of_passage_rates_are_never_analysed_as_features():
+    table = passage_rates(load_corpus("sample", 120).texts.to_dict())
+    fate, extra = prune(table), [name for name in table if name not in FEATURES]
+    assert fate.drop(extra).equals(prune(table[list(FEATURES)]))
+    assert set(fate[extra]) == {"not a feature"}
+    kept = table.loc[:, fate == "kept"]
+    mixed = kept.join(table[extra])
+    assert factor_analysis(mixed, 2).pattern.equals(factor_analysis(kept, 2).pattern)
+    for step in (parallel_analysis, salient_features):
+        assert step(mixed).equals(step(kept))
+    assert adequacy(mixed) == adequacy(kept)
+
+
+def test_the_shipped_dimensions_are_those_of_the_released_file_that_hold():
+    path = Path(__file__).parent / "reference" / "format-2.json"
+    rates, four = as_rates(count_features([CHAT, REPORT])), reference_dimensions()
+    summary = reference_summary(path).query("holds")
+    assert_allclose(four.scores(rates), reference_dimensions(path).scores(rates)[summary.index])
     assert name_factors(four).equals(summary.drop(columns="holds"))
+    assert reference_summary().equals(summary)
 
 
 def test_a_factor_that_is_turned_round_has_its_name_and_ends_turned_too():
-    four = holding_dimensions()
+    four = reference_dimensions()
     turned = name_factors(four.arranged([0, 1], [-1, -1], ["a", "b"]))
     assert turned.to_numpy().tolist() == [
         ["informational vs. involved", "more informational", "more involved"],
@@ -117,7 +147,7 @@ def test_bibers_average_text_scores_zero_and_a_deviation_moves_one_dimension():
 @pytest.mark.usefixtures("public_data")
 def test_conversation_is_involved_and_academic_prose_informational():
     passages = register_passages().groupby("register").sample(12, random_state=0)
-    scores = passage_rates(passages["text"].to_dict()).set_index("passage_id")
+    scores = passage_rates(passages["text"].to_dict(), language="en").set_index("passage_id")
     means = scores[["biber_1", "D1"]].groupby(passages["register"]).mean()
     for column in means:
         assert set(means[column].nlargest(2).index) == {"telephone", "face-to-face"}

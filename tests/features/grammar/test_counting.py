@@ -80,7 +80,7 @@ def test_a_text_without_words_has_no_rates():
 
 def test_concordance_keeps_the_texts_own_characters():
     lines = concordance(["No match.", "We\n\ndon’t know."], "contract", width=5)
-    assert lines.to_numpy().tolist() == [[1, "We do", "n’t", " know"]]
+    assert lines.to_numpy().tolist() == [[1, "contract", "We do", "n’t", " know", 5, 8]]
 
 
 @settings(max_examples=40, deadline=None, derandomize=True)

@@ -18,12 +18,13 @@ write.csv(x, "data.csv", row.names = FALSE, quote = FALSE)
 
 solve_with <- function(rotation) {
   fit <- fa(x, 3, fm = "minres", rotate = rotation, scores = "regression")
-  list(pattern = unclass(fit$loadings), structure = unclass(fit$Structure), phi = fit$Phi,
+  list(pattern = unclass(fit$loadings), structure = unclass(fit$Structure), phi = if (is.null(fit$Phi)) diag(3) else fit$Phi,
        communality = fit$communality, scores = fit$scores[1:20, ])
 }
 write_json(
   list(psych = as.character(packageVersion("psych")), kmo = KMO(x)$MSA, smc = smc(x),
        chi_square = cortest.bartlett(cor(x), nrow(x))$chisq,
-       promax = solve_with("promax"), oblimin = solve_with("oblimin")),
+       promax = solve_with("promax"), oblimin = solve_with("oblimin"),
+       varimax = solve_with("varimax")),
   "psych.json", digits = 5, auto_unbox = TRUE
 )
