@@ -10,15 +10,33 @@ from pathlib import Path
 import platformdirs
 from filelock import FileLock
 
+from features.errors import ModelUnavailableError, SettingError
+
 _DAMAGE = (sqlite3.DatabaseError, UnicodeDecodeError)  # the second, from a garbled schema
+_UNWRITABLE = (sqlite3.SQLITE_READONLY, sqlite3.SQLITE_FULL, sqlite3.SQLITE_CANTOPEN)
 _SAVE_EVERY = 64  # so that a killed run loses little
 
 
 def cache_dir() -> Path:
     """Return the user's cache folder, or the one that ``CTESTLAB_CACHE`` names."""
+    with using_cache() as folder:
+        return folder
+
+
+@contextmanager
+def using_cache() -> Iterator[Path]:
+    """Yield the cache folder, and blame it for any failure to write meanwhile."""
     folder = Path(os.environ.get("CTESTLAB_CACHE") or platformdirs.user_cache_dir("ctestlab"))
-    folder.mkdir(parents=True, exist_ok=True)
-    return folder
+    try:
+        folder.mkdir(parents=True, exist_ok=True)
+        yield folder
+    except ModelUnavailableError:
+        raise
+    except (OSError, sqlite3.OperationalError) as error:
+        raise SettingError(
+            f"The cache {folder} cannot be written ({getattr(error, 'strerror', None) or error}). "
+            "Set CTESTLAB_CACHE to a folder that you may write to, on a disk with room."
+        ) from error
 
 
 def cached(
@@ -76,17 +94,23 @@ def _write(path: Path, values: dict[bytes, bytes]) -> None:
 def _database(path: Path) -> Iterator[sqlite3.Connection]:
     """Open a transaction. A damaged file is deleted, which only costs time."""
     # SQLite's own lock goes with the file, so one run could delete what another has just repaired.
-    with FileLock(path.with_suffix(".lock")):
+    with using_cache(), FileLock(path.with_suffix(".lock")):
         try:
             _create(path)
-        except _DAMAGE:
-            path.unlink(missing_ok=True)
+        except _DAMAGE as error:
+            _discard(path, error)
             _create(path)
         try:
             with closing(sqlite3.connect(path, timeout=60)) as database, database:
                 yield database
-        except _DAMAGE:
-            path.unlink(missing_ok=True)
+        except _DAMAGE as error:
+            _discard(path, error)
+
+
+def _discard(path: Path, error: Exception) -> None:
+    if getattr(error, "sqlite_errorcode", 0) & 0xFF in _UNWRITABLE:
+        raise error
+    path.unlink(missing_ok=True)
 
 
 def _create(path: Path) -> None:

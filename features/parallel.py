@@ -4,8 +4,9 @@ import os
 import time
 import warnings
 from collections.abc import Callable, Iterable, Iterator
+from contextlib import suppress
 from contextvars import ContextVar
-from typing import TypeVar
+from typing import Any, TypeVar
 
 from tqdm import tqdm
 
@@ -18,6 +19,8 @@ Result = TypeVar("Result")
 
 _WORTH_SECONDS = 20  # new processes take seconds to import torch, so less work stays here
 _CONNECT_SECONDS = 15
+_WORKER_SECONDS = 30  # in which a cluster that scales on demand, or lost its last, finds a worker
+_POLL_SECONDS = 1
 _on_cluster = ContextVar("on_cluster", default=False)
 
 
@@ -83,7 +86,27 @@ def _cluster_map(
             # Sent once, with its data. Unlike scattered data, it outlives the worker that holds it.
             shared = client.submit(lambda: function, pure=False)
             futures = client.map(_run, tasks, function=shared, pure=False)
-        yield from (future.result() for future in futures)
+        for future in futures:
+            _wait(future, client, address)
+            yield future.result()
+
+
+def _wait(future: Any, client: Any, address: str) -> None:
+    """Wait for a task for as long as the cluster has a worker. Dask alone would wait for ever."""
+    from distributed import wait
+
+    staffed = time.monotonic()
+    while not future.done():
+        with suppress(TimeoutError):
+            wait(future, timeout=_POLL_SECONDS)
+        if future.done() or client.nthreads():
+            staffed = time.monotonic()
+        elif time.monotonic() - staffed >= _WORKER_SECONDS:
+            raise SettingError(
+                f"The Dask scheduler at {address} has had no workers for {_WORKER_SECONDS} "
+                f"seconds. Start one with `dask worker {address}`, or leave out --scheduler and "
+                "CTESTLAB_SCHEDULER to work on this machine."
+            )
 
 
 def _run(task: Task, function: Callable[[Task], Result]) -> Result:

@@ -17,7 +17,7 @@ from typing import TYPE_CHECKING, TypeVar
 
 from filelock import FileLock
 
-from features.cache import cache_dir
+from features.cache import using_cache
 from features.errors import ModelUnavailableError
 
 if TYPE_CHECKING:
@@ -61,8 +61,9 @@ def _read(model: str, load: Callable[[Path], Loaded]) -> Loaded:
     """Load from the user's own copy, or else from ours, which is replaced if it does not load."""
     if supplied := _supplied(model):
         return _load_or_explain(model, supplied, load)
-    folder = cache_dir() / f"{model}-{VERSION}"
-    with FileLock(folder.with_name(f"{model}.lock")):  # of several runs, only the first downloads
+    # Of several runs, only the first downloads.
+    with using_cache() as ours, FileLock(ours / f"{model}.lock"):
+        folder = ours / f"{model}-{VERSION}"
         try:
             return load(folder)
         except Exception:  # a missing or damaged file raises whatever its reader does

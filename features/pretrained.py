@@ -79,14 +79,15 @@ def load_pretrained(loader: Any, name: str, **options: Any) -> Any:
     logging.set_verbosity_error()
     logging.disable_progress_bar()
     options = {"revision": REVISIONS.get(name)} | options
+    source = _source(name)
     try:
-        return _load(loader, _source(name), local_files_only=True, **options)
+        return _load(loader, source, local_files_only=True, **options)
     except (OSError, ValueError, SafetensorError):
         pass
     try:
-        return _load(loader, _source(name), **options)
-    except (OSError, ValueError, RuntimeError, SafetensorError) as error:
-        raise _unavailable(name) from error
+        return _load(loader, source, **options)
+    except Exception as error:  # the errors of a proxy, the hub and a damaged file share no class
+        raise _unavailable(name, error) from error
 
 
 def model_folder(name: str) -> Path:
@@ -100,8 +101,8 @@ def model_folder(name: str) -> Path:
         config = huggingface_hub.try_to_load_from_cache(name, "config.json", revision=revision)
         if not isinstance(config, str):
             config = huggingface_hub.hf_hub_download(name, "config.json", revision=revision)
-    except (OSError, ValueError, RuntimeError) as error:
-        raise _unavailable(name) from error
+    except Exception as error:
+        raise _unavailable(name, error) from error
     return Path(config).parent
 
 
@@ -132,11 +133,12 @@ def _checksum(file: Path) -> str:
     return cached("checksums", "sha256", [state], compute)[0].hex()
 
 
-def _unavailable(name: str) -> ModelUnavailableError:
+def _unavailable(name: str, error: Exception) -> ModelUnavailableError:
     revision = f" (revision {REVISIONS[name]})" if name in REVISIONS else ""
     return ModelUnavailableError(
-        f"The model {name}{revision} is not on disk, or not whole, and could not be downloaded. "
-        "Check its name and the connection, or copy its files from huggingface.co to "
+        f"The model {name}{revision} is not on disk, or not whole, and could not be downloaded "
+        f"({type(error).__name__}). Check its name, the connection, any proxy and that HF_HOME can "
+        "be written, or copy its files from huggingface.co to "
         f"FOLDER/{Path(name).name} and set CTESTLAB_MODELS to FOLDER."
     )
 

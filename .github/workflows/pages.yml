@@ -19,21 +19,25 @@ jobs:
     runs-on: ubuntu-latest
     timeout-minutes: 60
     steps:
-      - uses: actions/checkout@v5
+      - uses: actions/checkout@v7
       - uses: actions/setup-python@v6
         with:
           python-version: "3.11"
           cache: pip
       - name: Keep the data, models and vectors between builds
-        uses: actions/cache@v4
+        uses: actions/cache@v5
         with:
           path: |
             ~/.cache/ctestlab
             ~/.cache/huggingface
           key: book-${{ github.sha }}
           restore-keys: book-
+      - name: Install torch without CUDA, which pip would add on Linux
+        run: |
+          python -m venv .venv
+          pipx run uv pip install --python .venv --torch-backend cpu --constraint requirements.txt torch
       - run: make book ARGS="--study public --strict"
-      - uses: actions/upload-pages-artifact@v4
+      - uses: actions/upload-pages-artifact@v5
         with:
           path: _build/html
 
@@ -48,4 +52,4 @@ jobs:
       url: ${{ steps.pages.outputs.page_url }}
     steps:
       - id: pages
-        uses: actions/deploy-pages@v4
+        uses: actions/deploy-pages@v5

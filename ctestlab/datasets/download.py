@@ -1,20 +1,34 @@
 """Find a public data file: in a local folder, in the cache, or at its pinned address."""
 
 import hashlib
+import io
 import os
-import threading
-from concurrent.futures import Future
+import tarfile
+from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
 from pathlib import Path
 
 import requests
-from tqdm import tqdm
+from filelock import FileLock
+from requests.adapters import HTTPAdapter, Retry
 
 from ctestlab.errors import InputError
 from ctestlab.tables import replacing
-from features.cache import cache_dir
+from features.cache import using_cache
+from features.parallel import progress
 
-_ANSWER_SECONDS = 8.0
+_TIMEOUT = (4, 30)  # seconds to connect, and then for each part of the answer
+# A busy server is asked again, after the pause that it names or else after 0, 2, 4, 8 and 16 s.
+_RETRY = Retry(
+    total=5,
+    connect=0,
+    read=0,
+    other=0,
+    status_forcelist=(429, 500, 502, 503, 504),
+    backoff_factor=1,
+    raise_on_status=False,
+)
+_REMEDY = "Try again later, or set CTESTLAB_DATA to a folder that holds the data."
 
 
 class DataUnavailableError(InputError):
@@ -23,63 +37,78 @@ class DataUnavailableError(InputError):
 
 @dataclass(frozen=True)
 class Pin:
-    """Where a file's makers keep it, and the SHA-256 that it must have."""
+    """Where a file's makers keep it, and the SHA-256 that it must have.
+
+    If ``url`` is a tar archive, ``archived`` has the SHA-256 of each file to take from it, by the
+    name to store it under. GitHub does not promise that an archive's own bytes stay the same.
+    """
 
     url: str
     sha256: str
+    archived: Mapping[str, str] | None = None
 
 
 def public_file(name: str, pin: Pin) -> Path:
     """Return a checked copy of the file: from ``CTESTLAB_DATA``, the cache or a download."""
     folder = os.environ.get("CTESTLAB_DATA")
     if folder and (local := Path(folder, name)).is_file():
-        if _sha256(local) != pin.sha256:
+        if _sha256(local.read_bytes()) != pin.sha256:
             raise DataUnavailableError(
                 f"{local} differs from the published file (its SHA-256 should be {pin.sha256}). "
                 "Restore it, or delete it so that it is downloaded."
             )
         return local
-    stored = cache_dir() / "data" / name
-    if not (stored.is_file() and _sha256(stored) == pin.sha256):
-        download(pin, stored)
+    with using_cache() as cache:
+        stored = cache / "data" / name
+        if _is_whole(stored, pin):
+            return stored
+        with FileLock(cache / "data.lock"):  # of chapters that run at once, only one downloads
+            if not _is_whole(stored, pin):
+                for own, content in _download(name, pin).items():
+                    with replacing(cache / "data" / own) as scratch:
+                        scratch.write_bytes(content)
     return stored
 
 
-def download(pin: Pin, target: Path) -> None:
-    """Download and check a file. Whatever goes wrong, nothing is left behind."""
-    remedy = "Try again with a connection, or set CTESTLAB_DATA to a folder that holds the data."
+def _is_whole(file: Path, pin: Pin) -> bool:
+    return file.is_file() and _sha256(file.read_bytes()) == pin.sha256
+
+
+def _download(name: str, pin: Pin) -> dict[str, bytes]:
+    """Return the checked contents of the file, or of all that are wanted from its archive."""
+    content, wanted = _get(pin.url), pin.archived or {name: pin.sha256}
     try:
-        with _request(pin.url) as response, replacing(target) as scratch:
+        found = {_sha256(file): file for file in (_unpack(content) if pin.archived else [content])}
+        return {own: found[sha256] for own, sha256 in wanted.items()}
+    except (KeyError, EOFError, tarfile.TarError) as error:
+        raise DataUnavailableError(
+            f"{pin.url} arrived with the wrong SHA-256. {_REMEDY}"
+        ) from error
+
+
+def _unpack(archive: bytes) -> Iterator[bytes]:
+    with tarfile.open(fileobj=io.BytesIO(archive)) as tar:
+        for member in tar:
+            if member.isfile() and (file := tar.extractfile(member)):
+                yield file.read()
+
+
+def _get(url: str) -> bytes:
+    try:
+        with requests.Session() as session:
+            session.mount(url, HTTPAdapter(max_retries=_RETRY))
+            response = session.get(url, stream=True, timeout=_TIMEOUT)
             response.raise_for_status()
-            size = int(response.headers.get("Content-Length", 0))
-            with (
-                scratch.open("wb") as file,
-                tqdm(desc=target.name, total=size, unit="B", unit_scale=True, disable=None) as bar,
-            ):
-                for chunk in response.iter_content(1 << 16):
-                    bar.update(file.write(chunk))
-            if _sha256(scratch) != pin.sha256:
-                raise DataUnavailableError(f"{pin.url} arrived with the wrong SHA-256. {remedy}")
-    except (requests.RequestException, TimeoutError) as error:
-        cause = "no connection"
+            return b"".join(progress(response.iter_content(1 << 16), "Downloading"))
+    except (OSError, ValueError) as error:  # the second, for a proxy's malformed address
         if isinstance(error, requests.HTTPError) and error.response is not None:
             cause = f"the server answered {error.response.status_code}"
-        raise DataUnavailableError(f"Could not download {pin.url} ({cause}). {remedy}") from error
+        elif isinstance(error, requests.exceptions.ProxyError | ValueError):
+            cause = "the proxy failed: check HTTPS_PROXY"
+        else:
+            cause = "no connection"
+        raise DataUnavailableError(f"Could not download {url} ({cause}). {_REMEDY}") from error
 
 
-def _request(url: str) -> requests.Response:
-    """Ask in a thread: requests' time-out covers neither the name look-up nor all addresses."""
-    answer: Future[requests.Response] = Future()
-
-    def ask() -> None:
-        try:
-            answer.set_result(requests.get(url, stream=True, timeout=_ANSWER_SECONDS))
-        except requests.RequestException as error:
-            answer.set_exception(error)
-
-    threading.Thread(target=ask, daemon=True).start()
-    return answer.result(_ANSWER_SECONDS)
-
-
-def _sha256(path: Path) -> str:
-    return hashlib.sha256(path.read_bytes()).hexdigest()
+def _sha256(content: bytes) -> str:
+    return hashlib.sha256(content).hexdigest()

@@ -13,6 +13,7 @@ from ctestlab.datasets import public
 from ctestlab.datasets.download import Pin, public_file
 
 _HOST = "https://raw.githubusercontent.com"
+_MOST_REQUESTS = 50  # more files come in one archive, since GitHub limits the rate of requests
 
 READ: set[str] = set()  # the data sets that this process has opened, for a book's record
 
@@ -51,8 +52,12 @@ class Dataset:
     def file(self, name: str) -> Path:
         """Return a checked copy of one of its files, which is downloaded if need be."""
         READ.add(self.name)
-        path = quote(f"{self.folder}/{name}".lstrip("/"))
-        pin = Pin(f"{_HOST}/{self.repository}/{self.commit}/{path}", self.files[name])
+        if len(self.files) > _MOST_REQUESTS:
+            archived = {f"{self.name}/{own}": sha256 for own, sha256 in self.files.items()}
+            pin = Pin(f"{self.address}/archive/{self.commit}.tar.gz", self.files[name], archived)
+        else:
+            path = quote(f"{self.folder}/{name}".lstrip("/"))
+            pin = Pin(f"{_HOST}/{self.repository}/{self.commit}/{path}", self.files[name])
         return public_file(f"{self.name}/{name}", pin)
 
 

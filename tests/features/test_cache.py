@@ -1,3 +1,4 @@
+import errno
 import sqlite3
 import time
 from concurrent.futures import ThreadPoolExecutor
@@ -8,6 +9,7 @@ import numpy as np
 import pytest
 
 from features.cache import cached
+from features.errors import SettingError
 
 TEXTS = [f"text {number:03}" for number in range(200)]
 
@@ -101,3 +103,26 @@ def test_damage_anywhere_costs_only_time(store):
         store.write_bytes(damaged.tobytes())
         repaired += bool(computed(texts))
     assert repaired > 30
+
+
+@pytest.mark.parametrize("fault", ["folder", "lock", "database"])
+def test_a_cache_that_cannot_be_written_is_named_and_kept(tmp_path, monkeypatch, fault):
+    def encode(texts):
+        return map(str.encode, texts)
+
+    def refuse(*_):
+        raise OSError(errno.EROFS, "Read-only file system")
+
+    monkeypatch.setenv("CTESTLAB_CACHE", str(tmp_path))
+    cached("store", "", ["old"], encode)
+    connect = sqlite3.connect
+    faults = {  # simulated, since permissions do not bind root
+        "folder": ("pathlib.Path.mkdir", refuse),
+        "lock": ("features.cache.FileLock", refuse),
+        "database": ("sqlite3.connect", lambda at, **_: connect(f"file:{at}?mode=ro", uri=True)),
+    }
+    with monkeypatch.context() as patch:
+        patch.setattr(*faults[fault])
+        with pytest.raises(SettingError, match=r"The cache .* cannot be written.*CTESTLAB_CACHE"):
+            cached("store", "", ["new"], encode)
+    assert cached("store", "", ["old"], refuse) == [b"old"]

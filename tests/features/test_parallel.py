@@ -127,3 +127,14 @@ def test_a_silent_address_and_a_missing_dask_give_their_remedies(monkeypatch):
         monkeypatch.setitem(sys.modules, "distributed", None)
         with pytest.raises(SettingError, match=r"ctestlab\[dask\]"):
             processes()
+
+
+def test_a_scheduler_without_workers_is_a_stop(monkeypatch):
+    from distributed import LocalCluster
+
+    monkeypatch.setattr(parallel, "_WORKER_SECONDS", 0.2)
+    monkeypatch.setattr(parallel, "_POLL_SECONDS", 0.05)
+    with LocalCluster(n_workers=0, host="127.0.0.1", dashboard_address=None) as empty:
+        monkeypatch.setenv("CTESTLAB_SCHEDULER", empty.scheduler_address)
+        with pytest.raises(SettingError, match=r"no workers.*dask worker"):
+            processes()
