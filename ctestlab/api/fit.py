@@ -80,7 +80,9 @@ class LLTMFit:
             sds |= dict(zip(names, np.c_[sd, fit.sd_intervals[label]], strict=True))
             for a, b in combinations(range(len(sd)), 2):
                 correlations[f"{names[a]}, {names[b]}"] = covariance[a, b] / (sd[a] * sd[b])
-            groups = effect.groups if effect.groups.nlevels > 1 else effect.groups.get_level_values(0)
+            groups = (
+                effect.groups if effect.groups.nlevels > 1 else effect.groups.get_level_values(0)
+            )
             table = pd.DataFrame(fit.effects[label], groups, effect.columns.names)
             grouping = ":".join(effect.grouping)
             self.effects[grouping] = pd.concat([self.effects.get(grouping), table], axis=1)
@@ -91,11 +93,11 @@ class LLTMFit:
         """Return a row for each model, from the smallest up, as lme4's ``anova`` does.
 
         ``chi2``, ``df`` and ``p`` test a model against the row above. They are missing where that
-        is not nested in it; then go by ``aic`` or ``bic``. For a variance, p is about twice too big.
+        is not nested in it; then go by ``aic`` or ``bic``. A variance's p is about twice too big.
         """
         fits = sorted([self, *others], key=lambda fit: fit.parameters)
         for other in others:
-            if not np.array_equal(self._model.correct, other._model.correct):
+            if not inference.same_answers(self._model, other._model):
                 raise InputError(
                     f"The models were fitted to different answers ({self.answers:,} and "
                     f"{other.answers:,}), so their likelihoods cannot be compared. Fit both to one "
@@ -130,7 +132,9 @@ class LLTMFit:
         logits, variance = self._model.logits(data)
         if average:
             nodes, weights = np.polynomial.hermite_e.hermegauss(41)
-            chances = (w * expit(logits + n * variance**0.5) for n, w in zip(nodes, weights, strict=True))
+            chances = (
+                w * expit(logits + n * variance**0.5) for n, w in zip(nodes, weights, strict=True)
+            )
             logits = logit(sum(chances) / weights.sum())
         return pd.Series(logits if scale == "logit" else expit(logits), data.index, name=scale)
 
@@ -159,7 +163,9 @@ class LLTMFit:
 
     def summary(self) -> str:
         """Return the formula, `table` and the notes as plain text."""
-        return regression.Text("\n\n".join([self.formula, regression.text(self.table()), *self._remarks()]))
+        return regression.Text(
+            "\n\n".join([self.formula, regression.text(self.table()), *self._remarks()])
+        )
 
     def plot_coefficients(self, intercept: bool = False) -> "Figure":
         """Draw each estimate with its interval, and return the figure."""

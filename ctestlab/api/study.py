@@ -1,9 +1,13 @@
 """A study, as a notebook shows it."""
 
+from collections.abc import Iterable, Mapping
 from dataclasses import fields
 from typing import TYPE_CHECKING, Any
 
+import pandas as pd
+
 from ctestlab import study as studies
+from ctestlab.api.frame import Feature, answer_frame
 from ctestlab.report.notebook import card
 from ctestlab.study.findings import counted
 from ctestlab.study.reading import Given
@@ -14,6 +18,26 @@ if TYPE_CHECKING:
 
 class Study(studies.Study):
     """Passages, people and their marked answers, in ``passages``, ``people`` and ``answers``."""
+
+    def to_frame(
+        self,
+        features: Iterable[Feature] | Mapping[str, Feature] | Feature = (),
+        first_language: str | None = None,
+        length: str = "shown",
+    ) -> pd.DataFrame:
+        """Return a row an answer, for `fit_lltm` or any other tool.
+
+        It has ``person_id, passage_id, gap, gap_id, word, answer, correct`` (0 or 1) and
+        ``not_reached``, what is known of the passages and the people, and the features.
+
+        Args:
+            features: a list, or a dict by column name. Each is the name of a gap feature, a rate
+                or a dimension; a function of a gap, such as ``lambda gap: len(gap.word)``; or a
+                table of your own with ``person_id``, ``passage_id``, that and ``gap``, or ``word``.
+            first_language: the code of the language that cognates are sought in, such as ``es``.
+            length: ``shown`` if takers saw how many letters were missing, else ``hidden``.
+        """
+        return answer_frame(self, features, first_language, length)
 
     def plot_scores(self) -> "Figure":
         """Draw how many people got each share of their gaps right."""

@@ -72,8 +72,8 @@ def marks(response: Term, frame: pd.DataFrame) -> np.ndarray:
     right = next((pair[1] for pair in _WRONG_RIGHT if set(words) <= set(pair)), None)
     if right is None:
         raise InputError(
-            f"The response {name} must be 0 or 1, or True or False, but holds "
-            f"{listed(levels)}. Say what counts as right, as in I({name} == {levels.tolist()[0]!r})."
+            f"The response {name} must be 0 or 1, or True or False, but holds {listed(levels)}. "
+            f"Say what counts as right, as in I({name} == {levels.tolist()[0]!r})."
         )
     if len(set(words)) == 1:
         raise InputError(f"The response {name} is always {words[0]}: there is nothing to explain.")

@@ -82,9 +82,7 @@ def separation(correct: np.ndarray, design: np.ndarray) -> tuple[np.ndarray, np.
     return separated & infinite.any(), infinite
 
 
-def confounded(
-    codes: Mapping[str, np.ndarray], slopes: Mapping[str, np.ndarray]
-) -> Iterator[str]:
+def confounded(codes: Mapping[str, np.ndarray], slopes: Mapping[str, np.ndarray]) -> Iterator[str]:
     """Name the random effects whose variances cannot be told apart, by their bars' labels."""
     seen: list[str] = []
     for name, groups in codes.items():

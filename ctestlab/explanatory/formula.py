@@ -15,6 +15,7 @@ from formulaic.utils.code import sanitize_variable_names
 from ctestlab.errors import InputError
 
 EXAMPLE = "correct ~ frequency + (1 | person_id) + (1 | gap_id)"
+_BRACKETS = f"Add each random effect in brackets of its own, as in {EXAMPLE}."
 # R's names for what formulaic lacks.
 FROM_R = {
     "factor": C,
@@ -62,7 +63,7 @@ class _Operators(DefaultOperatorResolver):
     @property
     def operators(self) -> list[Operator]:
         def misplaced(*_: Any) -> None:
-            raise InputError(f"Add each random effect in brackets of its own, as in {EXAMPLE}.")
+            raise InputError(_BRACKETS)
 
         bars = [Operator(bar, arity=2, precedence=-50, to_terms=misplaced) for bar in ("|", "||")]
         return [operator for operator in super().operators if operator.symbol != "|"] + bars
@@ -72,11 +73,14 @@ def read_formula(text: str) -> Formula:
     """Split a formula such as `EXAMPLE` into its response, fixed terms and random effects."""
     if not isinstance(text, str):
         raise InputError(f"The formula comes first, as text: fit_lltm({EXAMPLE!r}, data).")
+    parser = DefaultFormulaParser(_Operators(), include_intercept=False)
     try:
         # Inside I(), Python would take ^ for an exclusive or.
-        tree: Any = DefaultFormulaParser(_Operators(), False).get_ast(text.replace("^", "**"))
+        tree: Any = parser.get_ast(text.replace("^", "**"))
         if _symbol(tree) != "~" or len(tree.args) != 2 or len(tree.args[0].to_terms()) != 1:
             raise InputError(f"Write one response, a ~ and the terms, as in {EXAMPLE}.")
+        if _symbol(tree.args[1]) in ("|", "||") and not text.rstrip().endswith(")"):
+            raise InputError(_BRACKETS)  # or all that stands before the bar would be its slopes
         fixed, nodes = _sum(tree.args[1], allow_bars=True)
         bars = [bar for node in nodes for bar in _bars(node)]
         return Formula(" ".join(text.split()), next(iter(tree.args[0].to_terms())), fixed, bars)

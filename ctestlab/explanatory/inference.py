@@ -4,6 +4,7 @@ from itertools import combinations_with_replacement
 
 import numpy as np
 import pandas as pd
+from pandas.util import hash_pandas_object
 
 from ctestlab.errors import InputError
 from ctestlab.explanatory import estimability
@@ -24,9 +25,23 @@ def variance_parameters(model: Model) -> set[frozenset[str]]:
     }
 
 
+def same_answers(one: Model, other: Model) -> bool:
+    """Whether two models were fitted to the same rows, in any order."""
+    shared = one.frame.columns.intersection(other.frame.columns)
+    return np.array_equal(one.correct, other.correct) or (
+        one.formula.response == other.formula.response
+        and np.array_equal(
+            *(np.sort(hash_pandas_object(m.frame[shared], False)) for m in (one, other))
+        )
+    )
+
+
 def is_nested(small: Model, large: Model) -> bool:
     """Whether the large model, of the same rows, can do all that the small one can."""
-    both = np.hstack([model.fixed.of(model.frame) for model in (large, small)])
+    rows = small.frame if np.array_equal(small.correct, large.correct) else large.frame
+    if not set(small.formula.predictors) <= set(rows):
+        return False
+    both = np.hstack([large.fixed.of(large.frame), small.fixed.of(rows)])
     spanned = len(estimability.aliases(both)) >= len(small.fixed.names)
     return spanned and variance_parameters(small) <= variance_parameters(large)
 
@@ -42,7 +57,9 @@ def share_explained(model: Model, grouping: str) -> Estimate:
     if grouping not in groupings:
         raise InputError(
             f"The model has no random effect for {grouping}, which would hold what the features "
-            f"miss. Add (1 | {grouping})" + f", or ask for {listed(groupings)}" * bool(groupings) + "."
+            f"miss. Add (1 | {grouping})"
+            + f", or ask for {listed(groupings)}" * bool(groupings)
+            + "."
         )
     grouped = model.frame.groupby(groupings[grouping], observed=True)
     own = [n for n in model.frame if n in groupings[grouping] or grouped[n].nunique().max() == 1]
@@ -66,7 +83,9 @@ def share_explained(model: Model, grouping: str) -> Estimate:
             left += (typical @ covariance @ typical) * (drawn / sd) ** 2 * overfit
     weights, covariance = model.fit.weights, model.fit.covariance * overfit
     noise = np.trace(spread @ covariance)
-    drawn = np.vstack([weights, rng.multivariate_normal(weights, covariance, _DRAWS, method="eigh")])
+    drawn = np.vstack(
+        [weights, rng.multivariate_normal(weights, covariance, _DRAWS, method="eigh")]
+    )
     # A draw has the estimate's noise and as much again.
     explained = np.sum(drawn @ spread * drawn, axis=1) - noise * np.r_[1, np.full(_DRAWS, 2)]
     shares = np.maximum(explained, 0) / np.maximum(np.maximum(explained, 0) + left, 1e-12)

@@ -7,17 +7,17 @@ import pandas as pd
 from ctestlab.formatting import format_value
 from ctestlab.report.rendering import render
 
-_MOST_ROWS = 12
 
-
-def card(title: str, paragraphs: Iterable[str] = (), table: pd.DataFrame | None = None) -> str:
-    """Return HTML with a title, some sentences and the top of a table. All text is escaped."""
+def card(
+    title: str, paragraphs: Iterable[str] = (), table: pd.DataFrame | None = None, most: int = 12
+) -> str:
+    """Return HTML with a title, some sentences and a table's first rows. All text is escaped."""
     table = pd.DataFrame() if table is None else table
     return render(
         "notebook/card.html",
         title=title,
         paragraphs=list(filter(None, paragraphs)),
         headings=list(table),
-        rows=table.head(_MOST_ROWS).astype(object).map(format_value).to_numpy().tolist(),
-        more=max(len(table) - _MOST_ROWS, 0),
+        rows=table.head(most).astype(object).map(format_value).to_numpy().tolist(),
+        more=max(len(table) - most, 0),
     )

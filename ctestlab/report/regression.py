@@ -46,7 +46,7 @@ def paper_table(
         rows.append([f"SD of {name}", value, "", interval])
     rows += [[f"Correlation of {pair}", format_value(r)] for pair, r in correlations.items()]
     rows += [[name, format_value(value, 1)] for name, value in totals.items()]
-    return pd.DataFrame(rows, columns=_HEADINGS).fillna("")
+    return pd.DataFrame([dict(zip(_HEADINGS, row, strict=False)) for row in rows]).fillna("")
 
 
 def text(table: pd.DataFrame, style: str = "simple") -> str:

@@ -42,6 +42,8 @@ class Study:
         given_language: the code that overrides the detected `language`.
         totals: in a study of totals, whose `answers` have no rows: ``person_id``, ``passage_id``,
             ``score`` (right answers) and ``gaps``.
+        background: the people table's other columns, without names and addresses, as text.
+            They are for a researcher's own models, and no result or saved file holds them.
     """
 
     name: str
@@ -58,6 +60,7 @@ class Study:
     kept: tuple[str, ...] = ()
     given_language: str | None = None
     totals: pd.DataFrame | None = None
+    background: pd.DataFrame = field(default_factory=pd.DataFrame)
 
     def __repr__(self) -> str:
         rows, unit = (self.answers, "answer") if self.totals is None else (self.totals, "total")

@@ -58,6 +58,7 @@ def read_people(
         raise InputError(table.lacks("person_id"))
     columns = kept_columns(table, options) | columns
     table.describe(({} if people.column is None else {"person_id": people.column}) | columns, found)
+    columns = _background(table, {people.column, *columns.values()}) | columns
     known = pd.DataFrame(
         {ours: _property(ours, table, column, options, found) for ours, column in columns.items()},
         index=table.cells.index,
@@ -73,6 +74,18 @@ def read_people(
     ids = written.map(lambda id_: stand_ins.get(id_, id_))
     ids = _in_answers(ids, shown, answered, table, found)
     return known.loc[ids.index].set_axis(ids)
+
+
+def _background(table: Table, read: Collection[int | None]) -> dict[str, int]:
+    """Return the position of each further column that does not tell who someone is."""
+    personal = {column for headings in PERSONAL_HEADINGS for column in table.under(headings)}
+    return {
+        heading: column
+        for column, heading in enumerate(table.headings)
+        if column not in {*read, *personal}
+        and heading not in ("", "person_id", *PROPERTIES)
+        and not each(table.cells[column], has_address).any()
+    }
 
 
 def properties_beside_answers(

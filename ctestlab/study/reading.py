@@ -274,7 +274,8 @@ def _assembled(
     known = people.combine_first(answers.people)
     kept = tuple(name for name in dict.fromkeys(matcher.options.keep) if name != "person_id")
     described = describe_people(answers.rows["person_id"].unique().tolist(), known)
-    further = [column for column in kept if column not in described]
+    further = [column for column in dict.fromkeys([*kept, *people]) if column not in described]
+    background = [column for column in further if column not in kept]
     first_sittings = described.index.str.replace(r"#\d+$", "", regex=True)
     inherited = known.reindex(first_sittings, columns=further).set_axis(described.index)
     described = described.join(known.reindex(described.index, columns=further).fillna(inherited))
@@ -284,7 +285,7 @@ def _assembled(
         passages={ids[id_]: passage for id_, passage in bank.passages.items() if passage.text},
         passage_info=describe_passages(list(ids.values()), info),
         answers=rows,
-        people=described.fillna(dict.fromkeys(further, "")),
+        people=described.fillna(dict.fromkeys(further, "")).drop(columns=background),
         ratings=None if ratings is None or ratings.empty else _as_text(ratings, ids),
         notes=tuple(dict.fromkeys(found.notes)),
         warnings=tuple(dict.fromkeys(found.warnings)),
@@ -293,6 +294,7 @@ def _assembled(
         kept=kept,
         given_language=matcher.options.language,
         totals=totals,
+        background=described[background],
     )
 
 

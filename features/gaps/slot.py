@@ -59,6 +59,11 @@ class Slot:
         """The solution in lower case."""
         return self.prefix + normalise_answer(self.gap.endings[0])
 
+    @property
+    def ending(self) -> str:
+        """The part of the solution that is deleted."""
+        return self.word.removeprefix(self.prefix)
+
     @cached_property
     def accepted(self) -> tuple[str, ...]:
         """The solution, then the other words of the key."""
