@@ -3,6 +3,7 @@
 import hashlib
 import os
 import sqlite3
+import tempfile
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import closing, contextmanager
 from pathlib import Path
@@ -19,7 +20,7 @@ _SAVE_EVERY = 64  # so that a killed run loses little
 
 def cache_dir() -> Path:
     """Return the user's cache folder, or the one that ``CTESTLAB_CACHE`` names."""
-    with using_cache() as folder:
+    with using_cache() as folder, tempfile.TemporaryFile(dir=folder):
         return folder
 
 

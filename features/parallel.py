@@ -93,12 +93,10 @@ def _cluster_map(
 
 def _wait(future: Any, client: Any, address: str) -> None:
     """Wait for a task for as long as the cluster has a worker. Dask alone would wait for ever."""
-    from distributed import wait
-
     staffed = time.monotonic()
     while not future.done():
         with suppress(TimeoutError):
-            wait(future, timeout=_POLL_SECONDS)
+            future.exception(timeout=_POLL_SECONDS)
         if future.done() or client.nthreads():
             staffed = time.monotonic()
         elif time.monotonic() - staffed >= _WORKER_SECONDS:

@@ -10,10 +10,10 @@ from pathlib import Path
 
 import requests
 from filelock import FileLock
-from requests.adapters import HTTPAdapter, Retry
+from requests.adapters import HTTPAdapter
+from urllib3 import Retry
 
 from ctestlab.errors import InputError
-from ctestlab.tables import replacing
 from features.cache import using_cache
 from features.parallel import progress
 
@@ -26,6 +26,7 @@ _RETRY = Retry(
     other=0,
     status_forcelist=(429, 500, 502, 503, 504),
     backoff_factor=1,
+    retry_after_max=60,
     raise_on_status=False,
 )
 _REMEDY = "Try again later, or set CTESTLAB_DATA to a folder that holds the data."
@@ -65,8 +66,8 @@ def public_file(name: str, pin: Pin) -> Path:
         with FileLock(cache / "data.lock"):  # of chapters that run at once, only one downloads
             if not _is_whole(stored, pin):
                 for own, content in _download(name, pin).items():
-                    with replacing(cache / "data" / own) as scratch:
-                        scratch.write_bytes(content)
+                    (cache / "data" / own).parent.mkdir(parents=True, exist_ok=True)
+                    (cache / "data" / own).write_bytes(content)
     return stored
 
 

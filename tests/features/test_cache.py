@@ -110,7 +110,7 @@ def test_a_cache_that_cannot_be_written_is_named_and_kept(tmp_path, monkeypatch,
     def encode(texts):
         return map(str.encode, texts)
 
-    def refuse(*_):
+    def refuse(*_, **__):
         raise OSError(errno.EROFS, "Read-only file system")
 
     monkeypatch.setenv("CTESTLAB_CACHE", str(tmp_path))
