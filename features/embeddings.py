@@ -4,15 +4,17 @@ import threading
 from collections.abc import Iterator, Sequence
 from functools import lru_cache, partial
 from itertools import chain, groupby
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
-import torch
 
 from features.cache import cached
 from features.errors import SettingError
 from features.parallel import parallel_map, progress
 from features.pretrained import device, load_pretrained, model_folder
+
+if TYPE_CHECKING:
+    import torch
 
 __all__ = ["DEFAULT_ENCODER", "embed"]
 
@@ -82,7 +84,7 @@ def _encode(
 
 
 @lru_cache(maxsize=2)
-def _load(encoder: str, weights: str, layer: int | str, place: torch.device) -> tuple[Any, Any]:
+def _load(encoder: str, weights: str, layer: int | str, place: "torch.device") -> tuple[Any, Any]:
     """Load the tokenizer and only the layers that are needed."""
     from transformers import AutoConfig, AutoModel, AutoTokenizer
 
@@ -114,7 +116,9 @@ def _batches(parts: list[tuple[int, list[int]]]) -> Iterator[list[tuple[int, lis
         yield from (alike[start : start + size] for start in range(0, len(alike), size))
 
 
-@torch.inference_mode()
 def _pool(model: Any, ids: Sequence[list[int]], pooling: str) -> np.ndarray:
-    states = model(input_ids=torch.tensor(ids, device=model.device)).last_hidden_state
+    import torch
+
+    with torch.inference_mode():
+        states = model(input_ids=torch.tensor(ids, device=model.device)).last_hidden_state
     return (states.mean(dim=1) if pooling == "mean" else states[:, 0]).float().cpu().numpy()

@@ -3,9 +3,9 @@
 import re
 from collections.abc import Sequence
 from functools import cache
+from typing import Any
 
 import numpy as np
-from cefrpy import CEFRAnalyzer
 
 from features.languages import ENGLISH, Language, detect_language, get_language
 
@@ -77,7 +77,9 @@ def _word_level(word: str) -> float | None:
 
 
 @cache
-def _level_list() -> CEFRAnalyzer:
+def _level_list() -> Any:
+    from cefrpy import CEFRAnalyzer
+
     return CEFRAnalyzer()
 
 

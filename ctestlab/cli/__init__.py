@@ -3,6 +3,7 @@
 A subcommand imports its work inside the function, so that ``--help`` stays quick.
 """
 
+import atexit
 import copy
 import gc
 import importlib
@@ -47,3 +48,4 @@ def _show_warning(message: Warning | str, *_: Any, **__: Any) -> None:
 def main() -> None:
     """Estimate how hard a C-test is: from its text, then from people's answers."""
     gc.set_threshold(100_000)  # saves seconds while the large libraries are imported
+    atexit.register(gc.freeze)  # and as many in a last search for garbage
