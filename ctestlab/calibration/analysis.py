@@ -1,7 +1,5 @@
 """Calibrate a study and run every check on it, without touching a file."""
 
-from dataclasses import replace
-
 import numpy as np
 import pandas as pd
 
@@ -28,9 +26,8 @@ def analyse(study: Study, plan: Plan | None = None) -> Results:
     study, calibration, design = fitted.study, fitted.calibration, fitted.design
     # People are scored on all their answers; gaps are judged on those that calibrated them.
     scored = judged = _residuals(fitted, design)
-    counted = study
-    if not fitted.evidence.counted.all():
-        counted = replace(study, answers=study.answers[fitted.evidence.counted])
+    counted, drift = fitted.counted, fitted.ties.drift
+    if counted is not study:
         judged = _residuals(fitted, Design.of(counted))
     scores = np.bincount(design.sitting, design.correct)
     variance = ScoreVariance.of(design.sitting_person, design.sitting_passage, scores)
@@ -39,9 +36,6 @@ def analyse(study: Study, plan: Plan | None = None) -> Results:
     key_check = key.key_candidates(wrong, scored, variance)
     difficulty = calibration.gap_table["difficulty"]
     groups = shifts.group_differences(counted, difficulty, judged.dispersion)
-    drift = groups.iloc[:0].drop(columns="group")
-    if fitted.ties.bank:
-        drift = shifts.drift(counted, judged.design, fitted.ties.bank)
     gaps = _gap_table(fitted, judged)
     gaps = gaps.join(decisions.decide_gaps(gaps, key_check, groups, drift))
     passages = _passage_table(fitted, judged)
@@ -55,7 +49,7 @@ def analyse(study: Study, plan: Plan | None = None) -> Results:
     weights, predicted = explanation.explain(calibration, gaps)
     results = Results(
         calibration=calibration,
-        summary=_summary(fitted, plan, variance, people["ability"], wrong),
+        summary=_summary(fitted, plan, _of_those_who_began(fitted, variance), people["ability"], wrong),
         people=people,
         passages=passages.reset_index(),
         gaps=gaps.join(predicted).reset_index(),
@@ -84,11 +78,23 @@ def _residuals(fitted: Fitted, design: Design) -> fit.Residuals:
     )
 
 
+def _of_those_who_began(fitted: Fitted, variance: ScoreVariance) -> ScoreVariance:
+    """Empty sheets would spread the scores, and flatter the reliability."""
+    design = fitted.design
+    began = (np.bincount(design.person, fitted.evidence.counted) > 0)[design.sitting_person]
+    if began.all():
+        return variance
+    sittings = design.sitting_person, design.sitting_passage, np.bincount(design.sitting, design.correct)
+    return ScoreVariance.of(*(column[began] for column in sittings))
+
+
 def _gap_table(fitted: Fitted, residuals: fit.Residuals) -> pd.DataFrame:
     design, calibration, judged = fitted.design, fitted.calibration, residuals.design
-    table = calibration.gap_table.loc[design.gaps, ["difficulty", "se"]]
+    table, texts = calibration.gap_table.loc[design.gaps, ["difficulty", "se"]], calibration.passages
     table.insert(0, "error_rate", pd.Series(mean_by(judged.gap, ~judged.correct), judged.gaps))
-    table["word"] = [calibration.passages[id_].gaps[gap - 1].word for id_, gap in design.gaps]
+    table["word"] = [
+        texts[id_].gaps[gap - 1].word if id_ in texts else "" for id_, gap in design.gaps
+    ]
     table["people"] = np.bincount(design.gap, fitted.evidence.counted).astype(int)
     table = table.join(fit.gap_fit(residuals))
     return table.assign(not_reached=mean_by(design.gap, fitted.not_reached))
@@ -135,7 +141,6 @@ def _summary(
         booklets=int(design.booklet.max()) + 1,
         parts=int(fitted.linked.part.max()) + 1,
         typed=bool(study.answers["answer"].notna().any()),
-        remarks=fitted.remarks,
         warnings=list(study.warnings),
         wrong_kinds=wrong.kinds(),
         accent_answers=accent_answers,
@@ -143,4 +148,13 @@ def _summary(
         updated=plan.update,
         stopped=len(np.unique(design.person[fitted.not_reached])),
         not_reached=plan.not_reached,
+        equal_groups=plan.equal_groups,
+        without_text=fitted.without_text,
+        freed=fitted.ties.freed,
+        regapped=fitted.ties.regapped,
+        fresh=fitted.ties.fresh,
+        repeated=fitted.repeated,
+        forgiven=fitted.forgiven,
+        unanswered=list(study.passage_info.index.difference(design.passage_ids, sort=False)),
+        absent=len(study.people) - len(design.person_ids),
     )

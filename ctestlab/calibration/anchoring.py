@@ -1,19 +1,24 @@
 """Tie a study to an earlier calibration, and add what it shows to that bank."""
 
-from collections.abc import Mapping
-from dataclasses import dataclass, replace
+from collections.abc import Collection, Mapping
+from dataclasses import dataclass, field, replace
 
 import numpy as np
 import pandas as pd
+from rapidfuzz import fuzz
 
 import lltm
+from ctestlab.calibration.checks import shifts
 from ctestlab.calibration.design import Design
 from ctestlab.calibration.model import Calibration, Population
 from ctestlab.calibration.plan import Plan
 from ctestlab.calibration.revisions import revised
 from ctestlab.errors import InputError
+from ctestlab.study import Study
 from ctestlab.study.findings import listed
 from features.passages import Passage
+
+_SAME_TEXT = 60  # percent of the letters; unrelated texts share about 45
 
 
 @dataclass(frozen=True)
@@ -23,38 +28,48 @@ class Ties:
     Attributes:
         bank: that calibration with the study's versions of its passages, less what is released.
         earlier: for each gap of the study, with an infinite ``se`` where nothing is known.
+        drift: how the anchors have moved, as `shifts.drift` gives it.
+        freed: the anchors that have drifted, and so are estimated afresh.
+        regapped: the bank's passages of which no gap is left, and which are replaced.
+        fresh: the new or revised gaps of the passages that are held.
     """
 
     bank: Calibration | None
     earlier: lltm.Items
-    remarks: list[str]
+    drift: pd.DataFrame = field(default_factory=lambda: pd.DataFrame(columns=shifts.COLUMNS))
+    freed: list[str] = field(default_factory=list)
+    regapped: list[str] = field(default_factory=list)
+    fresh: list[str] = field(default_factory=list)
 
     @property
     def known(self) -> np.ndarray:
         return np.isfinite(self.earlier.se)
 
 
-def tie(design: Design, taken: Mapping[str, Passage], plan: Plan) -> Ties:
-    """Find the study's gaps in the plan's anchor, if it has one."""
+def tie(study: Study, design: Design, taken: Mapping[str, Passage], plan: Plan) -> Ties:
+    """Find the design's gaps in the plan's anchor, and free the anchors that have drifted.
+
+    ``study`` has only the answers that count, and ``taken`` the passages that have a text.
+    """
     ones = np.ones(len(design.gaps))
     if plan.anchor is None:
-        return Ties(None, lltm.Items(ones * np.nan, ones, ones * np.inf), [])
-    bank = revised(plan.anchor, taken)
-    released = [id_ for id_ in plan.release if id_ in taken]
-    bank = replace(bank, gap_table=bank.gap_table.drop(released, level=0, errors="ignore"))
+        return Ties(None, lltm.Items(ones * np.nan, ones, ones * np.inf))
+    _check_ids(design, taken, plan.anchor, plan.release)
+    bank = _without(revised(plan.anchor, taken), plan.release)
+    if not design.gaps.isin(bank.gap_table.index).any():
+        raise InputError(
+            f"With {listed(plan.release)} released, no passage ties the study to the anchor's "
+            "scale. Release fewer. To let these answers sharpen them all, give --update and no "
+            "--release."
+            if plan.release
+            else "The study has no passage in common with the anchor, so nothing ties it to that "
+            f"scale. Include some of {listed(bank.passage_table.index)} with their ids, text and "
+            "gaps unchanged, or calibrate without --anchor."
+        )
+    drift, freed = _purify(study, bank)
+    bank = _without(bank, freed)
     saved = bank.gap_table.reindex(design.gaps)
     known = saved["difficulty"].notna().to_numpy()
-    if released and not known.any():
-        raise InputError(
-            f"With {listed(released)} released, no passage ties the study to the anchor's scale. "
-            "Release fewer. To let these answers sharpen them all, give --update and no --release."
-        )
-    if not known.any():
-        raise InputError(
-            "The study has no passage in common with the anchor, so nothing ties it to that scale. "
-            f"Include some of {listed(bank.passages)} with their ids, text and gaps unchanged, "
-            "or calibrate without --anchor."
-        )
     if plan.update:
         difficulty, se = saved["unshrunk"].to_numpy(), saved["unshrunk_se"].to_numpy()
     else:  # an anchor's error is that of its passage, shared out among its gaps
@@ -62,7 +77,70 @@ def tie(design: Design, taken: Mapping[str, Passage], plan: Plan) -> Ties:
         share = passage_se * np.sqrt(np.bincount(design.gap_passage, known))
         difficulty, se = saved["difficulty"].to_numpy(), share[design.gap_passage]
     earlier = lltm.Items(difficulty, ones, np.where(known, se, np.inf))
-    return Ties(bank, earlier, _remarks(design, taken, known, plan.anchor, released))
+    tied = set(design.gaps[known].unique("passage_id"))
+    common = design.passage_ids.intersection(bank.passage_table.index)
+    regapped = [id_ for id_ in common if id_ not in {*tied, *freed, *plan.release}]
+    fresh = [f"{id_} gap {number}" for id_, number in design.gaps[~known] if id_ in tied]
+    return Ties(bank, earlier, drift, freed, regapped, fresh)
+
+
+def _check_ids(
+    design: Design, taken: Mapping[str, Passage], anchor: Calibration, release: Collection[str]
+) -> None:
+    """Refuse what would put another passage in the place of one of the bank's."""
+    if idle := [id_ for id_ in release if id_ not in design.passage_ids]:
+        raise InputError(f"Cannot release {listed(idle)}, which nobody in this study answered.")
+    saved = anchor.passages
+    others = {
+        id_
+        for id_, passage in taken.items()
+        if id_ in saved and fuzz.ratio(passage.text, saved[id_].text) < _SAME_TEXT
+    }.difference(release)
+    others |= {id_ for id_, gap in design.gaps if id_ in taken and gap > len(taken[id_].gaps)}
+    if others:
+        raise InputError(
+            f"The anchor has another passage under the id of {listed(sorted(others))}, which "
+            "would be lost. Give yours a new id, or replace the anchor's with --release PASSAGE."
+        )
+
+
+def _purify(study: Study, bank: Calibration) -> tuple[pd.DataFrame, list[str]]:
+    """Free the anchors that have moved furthest and test the rest again, until those agree.
+
+    Only a majority of the anchors that were taken together can show which the odd ones are.
+    """
+    places = pd.MultiIndex.from_frame(study.answers[["passage_id", "gap"]])
+    answers = study.answers[places.isin(bank.gap_table.index)]
+    if answers.empty:
+        raise InputError("Nobody reached a passage of the anchor, so nothing ties the study to it.")
+    design = Design.of(replace(study, answers=answers))
+    part = pd.Series(design.parts(np.zeros(len(design.passage_ids), bool)), design.passage_ids)
+    freed, tables = list[str](), []
+    while True:
+        table = shifts.drift(replace(study, answers=answers), bank)
+        flagged = table[table["flagged"] & (table["gap"] == shifts.WHOLE_PASSAGE)]
+        if flagged.empty:
+            return pd.concat([*tables, table], ignore_index=True), freed
+        size = flagged["shift"].abs()
+        worst = list(flagged.loc[size >= 0.75 * size.max(), "passage_id"])
+        freed += worst
+        share = pd.Series(part.index.isin(freed), part.index).groupby(part).transform("mean")
+        if len(split := share.index[share >= 0.5]):
+            easiest = flagged.loc[flagged["shift"].idxmin(), "passage_id"]
+            raise InputError(
+                f"The anchors {listed(split)} have drifted up to "
+                f"{flagged['shift'].max() - flagged['shift'].min() or size.max():.1f} logits "
+                "apart, and too few of them agree to show which has moved. A text that has got "
+                f"about becomes easier, as {easiest} has beside the others. Give --release "
+                "PASSAGE for each that you no longer trust."
+            )
+        tables.append(table[table["passage_id"].isin(worst)])
+        answers = answers[~answers["passage_id"].isin(worst)]
+
+
+def _without(bank: Calibration, passage_ids: Collection[str]) -> Calibration:
+    gaps = bank.gap_table
+    return replace(bank, gap_table=gaps[~gaps.index.isin(passage_ids, level="passage_id")])
 
 
 def added(ties: Ties, new: Calibration, update: bool) -> Calibration:
@@ -84,7 +162,8 @@ def added(ties: Ties, new: Calibration, update: bool) -> Calibration:
         gaps, table = gaps[~ties.known], table.drop(tied)
     gaps = pd.concat([bank.gap_table.drop(gaps.index, errors="ignore"), gaps]).sort_index()
     table = pd.concat([bank.passage_table.drop(table.index, errors="ignore"), table])
-    gaps, table = gaps.loc[list(passages)], table.loc[list(passages)]
+    order = bank.passage_table.index.union(new.passage_table.index, sort=False)
+    gaps, table = gaps.loc[order], table.loc[order]
     passage = table.index.get_indexer(gaps.index.get_level_values("passage_id"))
     middle = scale.passage_difficulty(gaps["difficulty"].to_numpy(), passage).round(6)
     moved = (middle - table["difficulty"]).abs() > 1e-4  # and not by rounding alone
@@ -119,25 +198,3 @@ def _mixed(first: Population, second: Population) -> Population:
     mean = np.average(means, weights=counts)
     sd = np.sqrt(np.average(sds**2 + (means - mean) ** 2, weights=counts))
     return Population(round(float(mean), 6), round(float(sd), 6), int(counts.sum()))
-
-
-def _remarks(
-    design: Design,
-    taken: Mapping[str, Passage],
-    known: np.ndarray,
-    anchor: Calibration,
-    released: list[str],
-) -> list[str]:
-    common = [id_ for id_ in taken if id_ in anchor.passages and id_ not in released]
-    tied, remarks = set(design.gaps[known].get_level_values("passage_id")), []
-    if rewritten := [id_ for id_ in common if id_ not in tied]:
-        remarks.append(
-            f"The text or the gaps of {listed(rewritten)} differ from the anchor's, so the new "
-            "version was estimated afresh and replaces the old."
-        )
-    if fresh := [f"{id_} gap {number}" for id_, number in design.gaps[~known] if id_ in tied]:
-        remarks.append(
-            f"Estimated afresh, because the gap is new or revised or the key has changed: "
-            f"{listed(fresh)}. The other gaps of those passages keep what was known of them."
-        )
-    return remarks

@@ -45,7 +45,7 @@ class Design:
         if answers.empty:
             raise InputError(f"{study.name} has no answers. See what `ctestlab check` reads.")
         person, person_ids = _numbered(answers["person_id"], study.people.index)
-        passage, passage_ids = _numbered(answers["passage_id"], pd.Index(list(study.passages)))
+        passage, passage_ids = _numbered(answers["passage_id"], study.passage_info.index)
         width = int(answers["gap"].max()) + 1
         gap, gap_codes = pd.factorize(passage * width + answers["gap"].to_numpy(), sort=True)
         sitting, pairs = pd.factorize(person * len(passage_ids) + passage, sort=True)

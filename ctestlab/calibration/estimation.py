@@ -8,10 +8,13 @@ from scipy import sparse
 
 import lltm
 from ctestlab.calibration.design import Design, mean_by
+from ctestlab.errors import InputError
+from ctestlab.study.findings import listed
 
 _SMALLEST_GROUP, _MOST_GROUPS = 10, 500
 _EQUAL_GROUPS_SD = 0.001
 _UNLINKED_SE = 0.3  # logits; assumed, since no answer compares booklets with nothing in common
+_OUTSIDE_SHARE, _OUTSIDE_CORRELATION = 0.9, 0.75  # the least at which outside scores link booklets
 
 
 @dataclass(frozen=True)
@@ -60,6 +63,8 @@ def estimate(design: Design, evidence: Evidence) -> Linked:
     known, prior = np.isfinite(evidence.earlier.se), evidence.prior or lltm.Prior()
     part = design.parts(np.bincount(design.gap_passage, known) > 0)
     unlinked = bool(part.max()) and not evidence.equal_groups
+    if unlinked:
+        _check_outside_link(design, part, evidence.outside)
     if evidence.equal_groups:
         prior = replace(prior, spreads=prior.spreads._replace(group=_EQUAL_GROUPS_SD))
     responses = replace(design.responses, ability=_filled(evidence.outside))
@@ -82,11 +87,41 @@ def estimate(design: Design, evidence: Evidence) -> Linked:
     return Linked(fit, se, passage_se, link_se, part)
 
 
+def _check_outside_link(design: Design, part: np.ndarray, outside: np.ndarray) -> None:
+    """Refuse to put booklets with nothing in common on one scale, unless another test links them.
+
+    A link by a weaker test would hide much of the difference between the groups.
+    """
+    lead = design.correct - mean_by(design.gap, design.correct)[design.gap]
+    people = pd.DataFrame({"score": mean_by(design.person, lead), "outside": outside})
+    parts = people.groupby(_person_parts(design, part))
+    correlation = (people - parts.transform("mean")).corr(min_periods=10).iloc[0, 1]
+    share = (parts["outside"].count() / parts.size()).min()
+    if share >= _OUTSIDE_SHARE and correlation >= _OUTSIDE_CORRELATION:
+        return
+    firsts = design.passage_ids[np.unique(part, return_index=True)[1]]
+    too_weak = (
+        f" The outside scores cannot link them: {_OUTSIDE_SHARE:.0%} of each group would need "
+        f"one, correlating with this test at {_OUTSIDE_CORRELATION}."
+    )
+    raise InputError(
+        f"The booklets fall into {len(firsts):,} sets that share no passage and no person (those "
+        f"with {listed(firsts)}), so a harder booklet cannot be told from a weaker group."
+        f"{too_weak * bool(share)} Are the groups alike, as when booklets are handed out at "
+        "random? Then give --equal-groups. If not, calibrate each set apart, or have some people "
+        "take a passage of the other set."
+    )
+
+
+def _person_parts(design: Design, part: np.ndarray) -> np.ndarray:
+    of_person = np.zeros(len(design.person_ids), int)
+    of_person[design.sitting_person] = part[design.sitting_passage]
+    return of_person
+
+
 def _groups(design: Design, part: np.ndarray) -> np.ndarray:
     """Each well-used booklet's takers are a group; the others form one for each part."""
-    person_part = np.zeros(len(design.person_ids), int)
-    person_part[design.sitting_person] = part[design.sitting_passage]
-    booklet = design.booklet
+    booklet, person_part = design.booklet, _person_parts(design, part)
     well_used = (np.bincount(booklet)[booklet] >= _SMALLEST_GROUP) & (booklet < _MOST_GROUPS)
     return pd.factorize(np.where(well_used, booklet, _MOST_GROUPS + person_part))[0]
 

@@ -6,18 +6,19 @@ from dataclasses import dataclass, replace
 import numpy as np
 import pandas as pd
 
-from ctestlab.calibration import gap_model, remarks, repeats
+from ctestlab.calibration import gap_model, repeats
 from ctestlab.calibration.anchoring import Ties, added, tie
 from ctestlab.calibration.design import Design, mean_by
 from ctestlab.calibration.estimation import Evidence, Linked, estimate
 from ctestlab.calibration.model import Calibration, Conditions, Population, Scale
-from ctestlab.calibration.plan import Plan
-from ctestlab.calibration.text import check_language, link_text, without_text
-from ctestlab.errors import InputError
+from ctestlab.calibration.plan import Plan, check_conditions
+from ctestlab.calibration.revisions import with_texts
+from ctestlab.calibration.text import check_language, link_text
 from ctestlab.study import Study
 from ctestlab.study.marking import with_policy
+from ctestlab.study.stopping import is_blank
 from features.errors import ModelUnavailableError
-from features.languages import Language
+from features.languages import get_language
 from features.passages import Passage
 
 
@@ -28,7 +29,10 @@ class Fitted:
     Attributes:
         study: as marked by the calibration's policy.
         not_reached: for each answer, whether the person had stopped before it.
-        remarks: sentences that the user must see.
+        counted: the study with only the answers that calibrate the gaps.
+        without_text: why the text models were not used; see `Summary`.
+        repeated: the passages to which the anchor holds these same people's answers.
+        forgiven: how many answers only lenient marking accepts.
     """
 
     calibration: Calibration
@@ -38,31 +42,38 @@ class Fitted:
     ties: Ties
     evidence: Evidence
     linked: Linked
-    remarks: list[str]
+    counted: Study
+    without_text: str
+    repeated: list[str]
+    forgiven: int
 
 
 def fit_study(study: Study, plan: Plan) -> Fitted:
     """Calibrate the passages that were answered; an anchor's other passages are carried along."""
-    language = _language(study, plan)
-    conditions, strictly_right = plan.conditions(language.code), study.answers["correct"].sum()
+    conditions = plan.conditions(_language(study, plan))
+    study = with_texts(study, plan.anchor)
+    strictly_right = study.answers["correct"].sum()
     study = with_policy(study, conditions.marking)
     design, not_reached = Design.of(study), study.not_reached()
-    taken = {id_: study.passages[id_] for id_ in design.passage_ids}
-    ties, sitting = tie(design, taken, plan), repeats.sitting_of(design)
-    repeat_remarks = repeats.check(study.name, sitting, plan)
+    taken = {id_: study.passages[id_] for id_ in design.passage_ids if id_ in study.passages}
+    counts = _counts(study, design, not_reached) | (plan.not_reached == "wrong")
+    counted = study if counts.all() else replace(study, answers=study.answers[counts])
+    sitting = repeats.sitting_of(design)
+    repeated = repeats.check(study.name, sitting, plan)
+    ties = tie(counted, design, taken, plan)
     evidence = Evidence(
-        counted=~(not_reached & (plan.not_reached == "missing")),
+        counted=counts,
         outside=study.people["ability"][design.person_ids].to_numpy(float),
         earlier=ties.earlier,
         held=not plan.update,
         equal_groups=plan.equal_groups,
     )
-    no_text = without_text(language, plan.text)
+    no_text = _without_text(design, taken, conditions, plan)
     try:
         if plan.gap_model and not no_text:
             evidence = _with_text(evidence, design, taken, conditions, plan)
     except ModelUnavailableError:
-        no_text = without_text(language, plan.text, available=False)
+        no_text = "unavailable"
     linked = estimate(design, evidence)
     moved = design.gaps[~ties.known | plan.update].unique("passage_id")
     own = replace(
@@ -75,32 +86,36 @@ def fit_study(study: Study, plan: Plan) -> Fitted:
     if not no_text:
         weights = gap_model.learn_weights(calibration) if plan.gap_model else None
         calibration = replace(calibration, text=link_text(calibration), gap_weights=weights)
-    said = [
-        *remarks.on_links(design, evidence, linked),
-        *([no_text] if no_text else remarks.on_language(language)),
-        *ties.remarks,
-        *repeat_remarks,
-        *remarks.on_length(plan),
-        *remarks.on_first_language(plan),
-        *remarks.on_sameness(design),
-        *remarks.on_marking(conditions, int(design.correct.sum() - strictly_right)),
-        *remarks.on_unused(study, design),
-    ]
-    return Fitted(calibration, study, not_reached, design, ties, evidence, linked, said)
+    forgiven = int(design.correct.sum() - strictly_right)
+    found = design, ties, evidence, linked, counted, no_text, repeated, forgiven
+    return Fitted(calibration, study, not_reached, *found)
 
 
-def _language(study: Study, plan: Plan) -> Language:
+def _counts(study: Study, design: Design, not_reached: np.ndarray) -> np.ndarray:
+    """A gap that someone never got to says nothing of the gap, and nor does an empty sheet."""
+    began = np.bincount(design.person, ~is_blank(study.answers)) > 0
+    return ~not_reached & (began[design.person] | ~began.any())
+
+
+def _language(study: Study, plan: Plan) -> str | None:
     """An anchor's language may have been given by hand, so it overrules the detector."""
-    if plan.anchor is None or not plan.anchor.conditions.language:
-        return study.language
-    if study.given_language and study.language.code != plan.anchor.language.code:
-        raise InputError(
-            f"--language is {study.language.code}, but the anchor's is "
-            f"{plan.anchor.language.code}. Leave it out, or calibrate without --anchor."
-        )
-    if not study.given_language:
-        check_language(plan.anchor, study.passages)
-    return plan.anchor.language
+    if plan.anchor and plan.anchor.conditions.language:
+        check_conditions(plan.anchor, language=study.given_language)
+        if not study.given_language:
+            check_language(plan.anchor, study.passages)
+        return plan.anchor.conditions.language
+    return study.language.code if study.passages else study.given_language
+
+
+def _without_text(
+    design: Design, taken: Mapping[str, Passage], conditions: Conditions, plan: Plan
+) -> str:
+    ids = [*design.passage_ids, *(plan.anchor.passage_table.index if plan.anchor else ())]
+    if set(ids).difference(taken, plan.anchor.passages if plan.anchor else ()):
+        return "no texts"
+    if not get_language(conditions.language or "und").has_models:
+        return "language"
+    return "" if plan.text else "asked"
 
 
 def _with_text(
@@ -114,7 +129,7 @@ def _with_text(
     learnt = plan.anchor and plan.anchor.gap_weights
     names = learnt.feature_names if learnt else gap_model.shipped_names(conditions)
     features = gap_model.features_of(taken, names, conditions).loc[design.gaps]
-    rate = mean_by(design.gap, ~design.correct).mean()
+    rate = mean_by(design.gap[evidence.counted], ~design.correct[evidence.counted]).mean()
     prior = learnt.prior if learnt else gap_model.shipped_prior(features, rate, conditions)
     return replace(evidence, features=features.to_numpy(), prior=prior)
 

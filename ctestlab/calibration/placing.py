@@ -26,11 +26,9 @@ def with_fitted_levels(results: Results) -> Results:
     people = results.people
     if (people["given_cefr"] == "").all():
         return results
-    found = fit_levels(people["ability"], people["given_cefr"], people.get("cefr"))
+    found = fit_levels(people["ability"], people["given_cefr"])
     own_levels = {
         "people": found.people,
-        "shift": found.rule_shift,
-        "rule_error": found.rule_error,
         "fitted_error": found.fitted_error,
         "doubtful": bool(found.remarks),
     }

@@ -8,6 +8,7 @@ from wordfreq import available_languages
 from ctestlab.calibration.model import Calibration, Conditions
 from ctestlab.errors import InputError
 from ctestlab.study.findings import listed
+from features.languages import get_language
 
 
 @dataclass(frozen=True)
@@ -23,14 +24,14 @@ class Plan:
     equal_groups: bool = False
     text: bool = True
     update: bool = False
-    not_reached: str = "wrong"
+    not_reached: str = "missing"
     length: str | None = None
     first_language: str | None = None
     marking: str | None = None
     gap_model: bool = True
 
     def __post_init__(self) -> None:
-        saved, faults = self.anchor.passages if self.anchor else {}, []
+        saved, faults = self.anchor.passage_table.index if self.anchor else (), []
         if unknown := [id_ for id_ in self.release if id_ not in saved]:
             faults.append(f"Cannot release {listed(unknown)}: name a passage of the --anchor.")
         if self.update and not self.anchor:
@@ -40,15 +41,13 @@ class Plan:
         if self.length not in (None, "shown", "hidden"):
             faults.append(f"length is {self.length!r}. Give 'shown' or 'hidden'.")
         check_first_language(self.first_language)
-        if self.anchor and self.marking not in (None, before := self.anchor.conditions.marking):
-            faults.append(
-                f"The anchor's marking was {before}, and its difficulties hold only so. Leave out "
-                "--marking, or calibrate the anchor's study again with it."
-            )
         if faults:
             raise InputError(*faults)
+        if self.anchor:
+            check_conditions(self.anchor, None, self.length, self.first_language, self.marking)
+            check_informative(self.anchor)
 
-    def conditions(self, language: str) -> Conditions:
+    def conditions(self, language: str | None) -> Conditions:
         """Fill in what was not given from the anchor. ``language`` is the study's."""
         earlier = self.anchor.conditions if self.anchor else Conditions()
         return Conditions(
@@ -56,6 +55,38 @@ class Plan:
             length=self.length or earlier.length or "shown",
             first_language=self.first_language or earlier.first_language,
             marking=self.marking or earlier.marking,
+        )
+
+
+def check_conditions(
+    calibration: Calibration,
+    language: str | None = None,
+    length: str | None = None,
+    first_language: str | None = None,
+    marking: str | None = None,
+) -> None:
+    """Refuse conditions that contradict a calibration's. A first language binds only weights."""
+    saved = calibration.conditions
+    for option, ours, theirs in (
+        ("language", saved.language, language and get_language(language).code),
+        ("length", saved.length, length),
+        ("first-language", calibration.gap_weights and saved.first_language, first_language),
+        ("marking", saved.marking, marking),
+    ):
+        if ours and theirs and ours != theirs:
+            raise InputError(
+                f"--{option} is {theirs}, but the calibration was made with --{option} {ours} and "
+                f"holds only for that. Leave --{option} out, or calibrate a test given in this way."
+            )
+
+
+def check_informative(calibration: Calibration) -> None:
+    """Refuse to measure other people by answers that were all right or all wrong."""
+    gaps = calibration.gap_table
+    if (rates := set(gaps.loc[gaps["people"] > 0, "error_rate"])) in ({0}, {1}):
+        raise InputError(
+            f"Every answer in this calibration was {'wrong' if rates == {1} else 'right'}, so it "
+            "does not know how hard its gaps are. Check its key, or calibrate more people."
         )
 
 

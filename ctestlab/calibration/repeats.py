@@ -50,20 +50,28 @@ def recorded(sitting: Sitting, passage_ids: list[str]) -> Sitting:
 
 
 def check(name: str, sitting: Sitting, plan: Plan) -> list[str]:
-    """Refuse to count the same answers twice. Without an update, only remark on them."""
+    """Refuse to count the same answers twice. Without an update, return their passages."""
     if plan.anchor is None:
         return []
     counted = _repeated(plan.anchor.sittings, sitting).difference(plan.release)
-    if not (twice := sorted(counted.intersection(sitting.passages))):
-        return []
-    if plan.update:
+    twice = sorted(counted.intersection(sitting.passages))
+    if twice and plan.update:
         raise InputError(
             f"{name}: answers of these same people to {listed(twice)} are in the anchor "
             "already, and --update would count them twice. Give only the new sitting's answers, "
             "or give as --anchor the calibration from before this sitting. If you updated a "
             "folder in place, that is its latest subfolder earlier-1, earlier-2 and so on."
         )
-    return [f"The anchor already holds answers of these same people to {listed(twice)}."]
+    return twice
+
+
+def same_people(old: Sitting, new: Sitting) -> bool:
+    """Say whether two recorded sittings are one study, perhaps corrected or with people added."""
+    # Each keeps only its smallest checksums, so larger ones cannot be looked for.
+    limit = new.checksums[-1] if len(new.checksums) == _KEPT else "g"
+    sought = {checksum for checksum in old.checksums if checksum <= limit}
+    found = sought.intersection(new.checksums)
+    return 2 * len(found) > len(sought) or not set(old.tallies).isdisjoint(new.tallies)
 
 
 def _repeated(sittings: tuple[Sitting, ...], new: Sitting) -> set[str]:

@@ -23,7 +23,6 @@ class Summary:
         anchors: how many passages were held at their earlier values.
         parts: how many sets of passages there are that nothing connects.
         typed: whether there are typed answers, rather than marks only.
-        remarks: what the user must be told, a sentence or two each.
         warnings: those of the notes on reading that change a result.
         wrong_kinds: how many wrong answers are of each of `features.marking.KINDS`.
         accent_answers, accent_people: how many answers were wrong only by their accents, and how
@@ -31,7 +30,14 @@ class Summary:
         updated: the anchors were estimated again, from their old values and the new answers.
         stopped: how many people stopped early.
         not_reached: whether the gaps that they did not reach calibrate as ``wrong`` or ``missing``.
-        own_levels: how the people's own CEFR levels compare with the estimated ones, if any.
+        own_levels: how well boundaries could be fitted to the people's own CEFR levels, if any.
+        equal_groups: the user says that the takers of all booklets are equally able.
+        without_text: empty, or why the text models were not used: ``asked``, ``no texts``,
+            ``language`` or ``unavailable``.
+        freed, regapped, fresh: as in `anchoring.Ties`.
+        repeated: the passages to which the anchor holds these same people's answers.
+        forgiven: how many answers only lenient marking accepts.
+        unanswered, absent: the listed passages, and the number of listed people, without answers.
     """
 
     name: str
@@ -48,15 +54,23 @@ class Summary:
     booklets: int
     parts: int
     typed: bool
-    remarks: list[str]
     warnings: list[str] = field(default_factory=list)
     wrong_kinds: dict[str, int] = field(default_factory=dict)
     accent_answers: int = 0
     accent_people: int = 0
     updated: bool = False
     stopped: int = 0
-    not_reached: str = "wrong"
+    not_reached: str = "missing"
     own_levels: dict[str, Any] = field(default_factory=dict)
+    equal_groups: bool = False
+    without_text: str = ""
+    freed: list[str] = field(default_factory=list)
+    regapped: list[str] = field(default_factory=list)
+    fresh: list[str] = field(default_factory=list)
+    repeated: list[str] = field(default_factory=list)
+    forgiven: int = 0
+    unanswered: list[str] = field(default_factory=list)
+    absent: int = 0
 
 
 @dataclass(frozen=True)

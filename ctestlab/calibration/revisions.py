@@ -8,6 +8,7 @@ import pandas as pd
 from rapidfuzz.distance import Levenshtein
 
 from ctestlab.calibration.model import Calibration
+from ctestlab.study import Study
 from features.cleaning import gapping
 from features.passages import Passage, normalise_answer
 
@@ -72,6 +73,14 @@ def revised(calibration: Calibration, passages: Mapping[str, Passage]) -> Calibr
     index = [renumbered.get(place, place) for place in gaps.index]
     gaps = gaps.set_axis(pd.MultiIndex.from_tuples(index, names=gaps.index.names))
     return replace(calibration, passages={**saved, **changed}, gap_table=gaps)
+
+
+def with_texts(study: Study, calibration: Calibration | None) -> Study:
+    """Lend a study without texts those that the calibration has under the same ids."""
+    if study.passages or calibration is None:
+        return study
+    saved, ids = calibration.passages, study.passage_info.index
+    return replace(study, passages={id_: saved[id_] for id_ in ids if id_ in saved})
 
 
 def _tokens(passage: Passage) -> list[Hashable]:

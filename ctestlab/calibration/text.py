@@ -17,20 +17,6 @@ _TELLING = 12  # words, from which a language can be told
 _LEAST_SLOPE = 0.25  # levels must keep their order, whatever a few odd passages suggest
 
 
-def without_text(language: Language, wanted: bool, available: bool = True) -> str:
-    """Say why a study is calibrated without the text models; nothing if it is not."""
-    without = "calibrated without the text models, and there are no CEFR levels"
-    if not language.has_models:
-        return f"The study is not in English, German or French, so it was {without}."
-    if not wanted:
-        return f"As asked, the study was {without}."
-    if not available:
-        return (
-            f"A language model is neither on disk nor to be downloaded, so the study was {without}."
-        )
-    return ""
-
-
 def check_language(calibration: Calibration, passages: Mapping[str, Passage]) -> None:
     """Refuse new passages that are plainly in another language than the calibration's."""
     ours = calibration.language

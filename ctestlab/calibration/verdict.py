@@ -5,7 +5,6 @@ import numpy as np
 from ctestlab.calibration.checks.decisions import (
     ENOUGH_PEOPLE,
     TOO_EASY,
-    is_rushed,
     passages_by_need,
 )
 from ctestlab.calibration.checks.shifts import LEAST_PEOPLE, WHOLE_PASSAGE
@@ -14,7 +13,13 @@ from ctestlab.calibration.results import Results
 from ctestlab.formatting import format_value
 from ctestlab.study.findings import counted, listed
 
-_ENOUGH_LEVELS, _FAR_OFF = 10, 0.5  # people with a level of their own; levels
+_MANY_STOPPED, _SEVERAL = 0.1, 3  # a share of the people, and a number of them
+_WITHOUT_TEXT = {
+    "asked": "As asked, the study was",
+    "no texts": "Passages lack their text, so the study was",
+    "language": "The study is not in English, German or French, so it was",
+    "unavailable": "A language model is neither on disk nor to be downloaded, so the study was",
+}
 _QUALITY = [  # the least α for each verdict
     (0.9, "The test tells these people apart very reliably."),
     (0.8, "The test tells these people apart well enough for placement."),
@@ -30,28 +35,52 @@ def verdict(results: Results) -> str:
 
 def remarks(results: Results) -> list[str]:
     """Return what the user must be told beside the findings on the test and its gaps."""
-    levels = results.summary.own_levels
-    disagree = levels and levels["people"] >= _ENOUGH_LEVELS and abs(levels["shift"]) >= _FAR_OFF
-    return [
-        *([level_verdict(results)] if disagree else []),
-        *([band_verdict(results)] if len(results.cuts) else []),
-        *results.summary.remarks,
+    summary, calibration, people = results.summary, results.calibration, results.people
+    right = people["correct"].sum() / people["gaps"].sum()
+    said = [
+        len(results.cuts) and band_verdict(results),
+        summary.parts > 1 and link_verdict(results),
+        summary.without_text
+        and f"{_WITHOUT_TEXT[summary.without_text]} calibrated without the text models.",
+        calibration.text
+        and calibration.conditions.language != "en"
+        and f"The text models have never seen answers to {calibration.language.name} tests, so "
+        "they start with wider intervals and learn from yours.",
+        summary.regapped
+        and f"The text or the gaps of {listed(summary.regapped)} differ from the anchor's, so the "
+        "new version was estimated afresh and replaces the old.",
+        summary.fresh
+        and "Estimated afresh, because the gap is new or revised or the key has changed: "
+        f"{listed(summary.fresh)}. The other gaps of those passages keep what was known of them.",
+        summary.repeated
+        and f"The anchor already holds answers of these same people to {listed(summary.repeated)}.",
+        right in (0, 1)
+        and f"Every answer is {'right' if right else 'wrong'}, which does not show how hard the "
+        "gaps are.",
+        calibration.conditions.marking == "lenient"
+        and f"Marking is lenient, which accepted {counted(summary.forgiven, 'answer')} whose only "
+        "fault was an accent or a spelling such as “ae” for “ä”. Scoring will do the same.",
+        summary.unanswered and f"Nobody in this study answered {listed(summary.unanswered)}.",
+        summary.absent and f"Listed people without any answer, who get no ability: {summary.absent:,}.",
     ]
+    return [str(sentence) for sentence in said if sentence]
 
 
-def level_verdict(results: Results) -> str:
-    """Say that the estimated levels are far from the people's own, and what to use instead."""
-    levels = results.summary.own_levels
-    found = (
-        f"Do not use the column cefr: its levels disagree with those that the study gives for "
-        f"{counted(levels['people'], 'person', 'people')}, and are {abs(levels['shift']):.1f} "
-        f"levels {'higher' if levels['shift'] > 0 else 'lower'} on average."
+def link_verdict(results: Results) -> str:
+    """Say what puts the booklets on one scale."""
+    summary = results.summary
+    if summary.booklets == 1:
+        return "Everyone had the same booklet, so all scores compare directly."
+    if summary.parts == 1:
+        return "All booklets are linked through common passages, so their abilities compare."
+    grounds = (
+        "your word that their takers are equally able"
+        if summary.equal_groups
+        else "the people's outside scores. It is weak, and the standard errors are wider for it"
     )
-    if results.fitted_levels.empty:
-        return found
     return (
-        f"{found} The column cefr_fitted has boundaries fitted to the study's levels, and "
-        "`ctestlab cuts --by cefr` saves them for later sittings."
+        f"The booklets fall into {summary.parts:,} sets that share no passage. The link between "
+        f"them rests on {grounds}."
     )
 
 
@@ -67,21 +96,12 @@ def band_verdict(results: Results) -> str:
 
 def speed_verdict(results: Results) -> str:
     """Say how many people stopped early, and what that did to the difficulties."""
-    summary, rushed = results.summary, int(is_rushed(results.gaps).sum())
-    found = (
-        f"{summary.stopped:,} of {counted(len(results.people), 'person', 'people')} stopped early"
-    )
-    if summary.not_reached == "missing":
-        return (
-            f"{found}. The gaps that they did not reach are left out of the difficulties, and "
-            "are wrong in their scores."
-        )
-    if not rushed:
-        return f"{found}, too few to make any gap look much harder than it is."
-    return (
-        f"The test was speeded: {found}, which inflates the difficulty of {counted(rushed, 'gap')}."
-        " Allow more time, and calibrate again with --not-reached missing."
-    )
+    summary, people = results.summary, counted(len(results.people), "person", "people")
+    found = f"{summary.stopped:,} of {people} stopped early"
+    found = f"The test was speeded: {found}. Allow more time" if _speeded(results) else found
+    if summary.not_reached == "wrong":
+        return f"{found}. As asked, the gaps that they did not reach count as errors of the gaps."
+    return f"{found}. The gaps that they did not reach count against them, not against the gaps."
 
 
 def measurement_verdict(results: Results) -> str:
@@ -129,7 +149,7 @@ def item_findings(results: Results, *, quote: bool = True) -> list[str]:
     return [
         *_passage_findings(results),
         *_gap_findings(results),
-        *([speed_verdict(results)] if _speed_matters(results) else []),
+        *([speed_verdict(results)] if _speeded(results) else []),
         *_key_findings(results, quote),
         *([accent_verdict(results)] if results.summary.accent_answers else []),
         *([group_verdict(results)] if len(results.groups) else []),
@@ -174,36 +194,31 @@ def drift_verdict(results: Results) -> str:
             "ctestlab calibrate with --anchor and the folder of this term's results."
         )
     whole = drift["gap"] == WHOLE_PASSAGE
-    drifted = drift.loc[whole & drift["flagged"], "passage_id"]
     held = (
         f"{counted(summary.anchors, 'passage')} kept the earlier scale, on which these people "
         f"average {summary.mean:+z.2f} logits and its first people 0. "
     )
     if summary.updated:
         held += "The estimates now rest on the old and the new answers together. "
-    if whole.sum() < 2:
+    if summary.freed:
+        moves = drift[whole].set_index("passage_id").loc[summary.freed, "shift"]
+        moved = (f"{id_} ({abs(x):.1f} logits {'harder' if x > 0 else 'easier'})" for id_, x in moves.items())
+        held += (
+            f"Drift was found in {listed(moved)}, so the other anchors alone carry the scale and "
+            "the bank has the new difficulty. A text that has become easier may have got about."
+        )
+    elif whole.sum() < 2:
         held += "Drift of a whole passage shows only if people take at least two anchors."
-    elif drifted.empty and drift.loc[whole, "people"].max() < ENOUGH_PEOPLE:
+    elif drift.loc[whole, "people"].max() < ENOUGH_PEOPLE:
         held += "There are too few people to say that no passage has drifted."
-    elif drifted.empty:
-        held += "No passage was found to have drifted."
-    elif whole.sum() == 2:
-        held += (
-            f"The two anchors, {listed(drift.loc[whole, 'passage_id'])}, have drifted apart; it "
-            "would take a third to tell which has moved."
-        )
     else:
-        held += (
-            f"Drift was found in {listed(drifted)}, which distorts the abilities: calibrate again "
-            "with --release for each such passage."
-        )
+        held += "No passage was found to have drifted."
     gaps = int((~whole & drift["flagged"]).sum())
     return held + (f" Drift was found in {counted(gaps, 'gap')}." if gaps else "")
 
 
-def _speed_matters(results: Results) -> bool:
-    left_out = results.summary.stopped and results.summary.not_reached == "missing"
-    return bool(left_out or is_rushed(results.gaps).any())
+def _speeded(results: Results) -> bool:
+    return results.summary.stopped >= max(_MANY_STOPPED * len(results.people), _SEVERAL)
 
 
 def _passage_findings(results: Results) -> list[str]:
@@ -245,6 +260,7 @@ def _gap_findings(results: Results) -> list[str]:
 
 
 def _key_findings(results: Results, quote: bool) -> list[str]:
+    quote = quote and bool(results.calibration.passages)
     clear = results.key_check[results.key_check["evidence"] == "clear"]
     if clear.empty:
         return []

@@ -53,11 +53,10 @@ def fitted_levels_reading(results: Results) -> str:
         return (
             "The study's own levels are too few, or too weakly related to ability, for boundaries."
         )
-    by_rule = "" if np.isnan(own["rule_error"]) else f", against {own['rule_error']:.1f} for cefr"
     found = (
         f"Boundaries fitted to the own levels of {counted(own['people'], 'person', 'people')} give "
         f"the column cefr_fitted. It misses those same levels by {own['fitted_error']:.1f} on "
-        f"average{by_rule}."
+        f"average."
     )
     doubt = " Some boundaries are doubtful, and ctestlab cuts --by cefr says why."
     return found + doubt * own["doubtful"]

@@ -10,7 +10,6 @@ from ctestlab.calibration.levels import Z90
 from ctestlab.calibration.results import Results
 from ctestlab.formatting import interval
 from ctestlab.report.figures import USUAL_INFIT, gaps_with_fit
-from ctestlab.study import LEVELS
 from ctestlab.study.findings import counted, listed
 
 
@@ -35,15 +34,6 @@ def reliability(results: Results) -> str:
     few = len(results.people) < ENOUGH_PEOPLE
     doubt = " With so few people it is only a first guess." if few else ""
     return f"Here the reliability is {alpha}, with its 90% interval in brackets.{doubt}"
-
-
-def link(results: Results) -> str:
-    """Say whether the booklets compare."""
-    if results.summary.booklets == 1:
-        return "Everyone had the same booklet, so all scores compare directly."
-    if results.summary.parts == 1:
-        return "All booklets are linked through common passages, so their abilities compare."
-    return "Some booklets share no passage with the others: see the note at the top."
 
 
 def outside(results: Results) -> str:
@@ -92,25 +82,6 @@ def booklets_shown(results: Results, most: int) -> str:
     return (
         f"That is {most:,} of {counted(results.summary.booklets, 'booklet')}. results.xlsx has the "
         f"tables of {len(results.booklets):,}, and people.csv has everybody's ability."
-    )
-
-
-def levels(results: Results) -> str:
-    """Compare the estimated levels with the study's own, if there are both."""
-    if results.calibration.text is None:
-        return "There are no levels for this study: they need the text model."
-    known = results.people[results.people["given_cefr"].isin(LEVELS)]
-    if known.empty:
-        return ""
-    lead = known["cefr"].map(LEVELS.index) - known["given_cefr"].map(LEVELS.index)
-    covered = known["given_cefr"].between(known["cefr_low"], known["cefr_high"]).mean()
-    shares = known["given_cefr"].value_counts(normalize=True).sort_index()
-    return (
-        f"The study gives a level of its own for {counted(len(known), 'person', 'people')}. "
-        f"It is the estimated one for {(lead == 0).mean():.0%}, where calling everybody "
-        f"{shares.idxmax()} would be right for {shares.max():.0%}, and it lies within the "
-        f"range for {covered:.0%}. On average the estimates are {abs(lead.mean()):.1f} levels "
-        f"{'higher' if lead.mean() > 0 else 'lower'}. {results.summary.people_note}"
     )
 
 

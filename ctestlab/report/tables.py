@@ -6,15 +6,12 @@
 from collections.abc import Mapping
 from typing import NamedTuple
 
-import numpy as np
 import pandas as pd
 
 from ctestlab.calibration.checks.decisions import NOT_JUDGED, RUSHED, gaps_by_need, passages_by_need
 from ctestlab.calibration.checks.shifts import WHOLE_PASSAGE
-from ctestlab.calibration.levels import Z90, person_boundaries
 from ctestlab.calibration.results import Results
 from ctestlab.formatting import format_value, interval
-from ctestlab.study import LEVELS
 from ctestlab.study.findings import counted
 
 _UNJUDGED = {NOT_JUDGED: "not judged", RUSHED: f"not judged: {RUSHED}"}
@@ -53,32 +50,11 @@ def booklets(results: Results, most: int) -> Listing | None:
 
 def raw_scores(results: Results, booklet: int) -> Listing | None:
     """List the ability for every score in one booklet, numbered from 1."""
-    table = _with_level(results.score_table[results.score_table["booklet"] == booklet])
+    table = results.score_table[results.score_table["booklet"] == booklet]
     passages = results.booklets.set_index("booklet").loc[booklet, "passages"]
     table = table.assign(ability=_with_error(table, "ability"))
-    headings = {"correct": "Gaps right", "ability": "Ability ±\u00a0error", **_LEVEL}
+    headings = {"correct": "Gaps right", "ability": "Ability ±\u00a0error"}
     return listing(table, headings, f"From raw score to ability in booklet {booklet} ({passages}).")
-
-
-def levels(results: Results) -> Listing | None:
-    """List where the levels begin, and how many people fall into each."""
-    link, people = results.calibration.text, results.people
-    if link is None:
-        return None
-    places, errors = person_boundaries(results.calibration, link)
-    starts = [
-        interval(at, at - Z90 * se, at + Z90 * se, digits=1) for at, se in np.c_[places, errors]
-    ]
-    low, high = people["cefr_low"], people["cefr_high"]
-    table = pd.DataFrame(
-        {
-            "Level": LEVELS,
-            "Begins at [90% interval]": [format_value(None), *starts],
-            "People estimated here": [f"{(people['cefr'] == x).mean():.0%}" for x in LEVELS],
-            "People who may be here": [f"{((low <= x) & (x <= high)).mean():.0%}" for x in LEVELS],
-        }
-    )
-    return Listing(table, "People's levels on this study's scale.")
 
 
 def passages(results: Results, most: int) -> Listing | None:
@@ -136,12 +112,13 @@ def drift(results: Results, most: int) -> Listing | None:
 def listing(
     table: pd.DataFrame, headings: Mapping[str, str], caption: str, most: int | None = None
 ) -> Listing | None:
-    """Write the columns named in ``headings`` that the table has, and say if rows were cut."""
+    """Write the columns named in ``headings`` that are filled, and say if rows were cut."""
     if table.empty:
         return None
     if most is not None and len(table) > most:
         caption += f" The first {most:,} of {len(table):,}; results.xlsx has more."
-    shown = table.iloc[:most].filter(list(headings)).rename(columns=headings)
+    shown = table.iloc[:most].filter(list(headings))
+    shown = shown.loc[:, shown.ne("").any()].rename(columns=headings)
     return Listing(shown.astype(object).map(format_value), caption)
 
 

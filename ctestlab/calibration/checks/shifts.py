@@ -18,7 +18,7 @@ FALSE_DISCOVERIES = 0.05
 PASSAGE_MATTERS, GAP_MATTERS = 0.3, 0.5  # logits
 WHOLE_PASSAGE = 0  # stands in the gap column
 _SHIFT_PRECISION = 1 / 9  # a weak prior, which keeps the shift of an all-right gap finite
-_COLUMNS = ["passage_id", "gap", "people", "shift", "se", "p", "q", "flagged"]
+COLUMNS = ["passage_id", "gap", "people", "shift", "se", "p", "q", "flagged"]
 
 
 def group_differences(study: Study, difficulty: pd.Series, dispersion: float) -> pd.DataFrame:
@@ -31,11 +31,11 @@ def group_differences(study: Study, difficulty: pd.Series, dispersion: float) ->
     large = sizes[sizes >= LEAST_PEOPLE].index[-MOST_GROUPS:]
     pooled = group[group != ""].where(group.isin(large), "")  # the small groups, as one
     if large.empty or pooled.nunique() < 2:
-        return pd.DataFrame(columns=["group", *_COLUMNS])
+        return pd.DataFrame(columns=["group", *COLUMNS])
     codes, names = pd.factorize(pooled)
     of_answer = study.answers["person_id"].map(pd.Series(codes, index=pooled.index)).to_numpy()
     shifts = {
-        name: _shifts(study, of_answer == code, difficulty, dispersion)
+        name: _shifts(replace(study, answers=study.answers[of_answer == code]), difficulty, dispersion)
         for code, name in enumerate(names)
     }
     tables = []
@@ -50,28 +50,30 @@ def group_differences(study: Study, difficulty: pd.Series, dispersion: float) ->
             se=np.sqrt(shifts[name]["se"] ** 2 + 1 / rest["weight"]),
         )
         tables.append(table[np.minimum(table["people"], rest["people"]) >= LEAST_PEOPLE])
-    return _tested(pd.concat(tables))[["group", *_COLUMNS]]
+    return _tested(pd.concat(tables))[["group", *COLUMNS]]
 
 
-def drift(study: Study, design: Design, earlier: Calibration) -> pd.DataFrame:
-    """Return how much harder each item of ``earlier`` has become, beside its other items."""
-    known, before = design.gaps.isin(earlier.gap_table.index), earlier.gap_table["difficulty"]
-    table = _shifts(study, known[design.gap], before, earlier.scale.dispersion)
+def drift(study: Study, earlier: Calibration) -> pd.DataFrame:
+    """Return how much harder each item of ``earlier`` has become, beside its other items.
+
+    All the study's answers are to those items.
+    """
+    table = _shifts(study, earlier.gap_table["difficulty"], earlier.scale.dispersion)
     passage_se = earlier.passage_table["se"][table.index.get_level_values("passage_id")].to_numpy()
     gap_se = earlier.gap_table["se"].reindex(table.index).to_numpy()
     table["se"] = np.hypot(table["se"], np.where(np.isnan(gap_se), passage_se, gap_se))
-    return _tested(table)[_COLUMNS]
+    return _tested(table)[COLUMNS]
 
 
 def _shifts(
-    study: Study, rows: np.ndarray, difficulty: pd.Series, dispersion: float
+    study: Study, difficulty: pd.Series, dispersion: float
 ) -> pd.DataFrame:
     """Move the passages, and then the gaps within them, until they fit these answers.
 
     The people get a mean and a spread of their own, so being abler is never mistaken for a shift.
     Passages move relative to the median passage; that takes people who sat at least two.
     """
-    design = Design.of(replace(study, answers=study.answers[rows]))
+    design = Design.of(study)
     passage = design.sitting_passage
     start = difficulty.reindex(design.gaps).to_numpy()
     sat = np.bincount(design.sitting_person)[design.sitting_person]

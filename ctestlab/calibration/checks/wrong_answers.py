@@ -31,7 +31,11 @@ class WrongAnswers:
 
     def __init__(self, study: Study, design: Design, language: Language) -> None:
         self.design, self.language = design, language
-        gaps = [study.passages[id_].gaps[number - 1] for id_, number in design.gaps]
+        gaps = {
+            index: study.passages[id_].gaps[number - 1]
+            for index, (id_, number) in enumerate(design.gaps)
+            if id_ in study.passages
+        }
         self.rows = np.flatnonzero(~design.correct & study.answers["answer"].notna().to_numpy())
         typed = pd.DataFrame(
             {"index": design.gap[self.rows], "typed": study.answers["answer"].array[self.rows]}
