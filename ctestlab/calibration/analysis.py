@@ -1,5 +1,7 @@
 """Calibrate a study and run every check on it, without touching a file."""
 
+import hashlib
+
 import numpy as np
 import pandas as pd
 
@@ -157,4 +159,13 @@ def _summary(
         forgiven=fitted.forgiven,
         unanswered=list(study.passage_info.index.difference(design.passage_ids, sort=False)),
         absent=len(study.people) - len(design.person_ids),
+        checksums=_checksums(study, design),
     )
+
+
+def _checksums(study: Study, design: Design) -> dict[str, str]:
+    """Sum up what was read, not the files, so that a DataFrame has checksums too."""
+    marks = np.stack([design.person, design.gap, design.correct]).astype("<i4").tobytes()
+    texts = "\n".join(study.passages[id_].marked() for id_ in design.passage_ids if id_ in study.passages)
+    contents = {"marked answers": marks, "passages": texts.encode()}
+    return {name: hashlib.sha256(data).hexdigest() for name, data in contents.items() if data}

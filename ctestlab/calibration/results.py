@@ -38,6 +38,7 @@ class Summary:
         repeated: the passages to which the anchor holds these same people's answers.
         forgiven: how many answers only lenient marking accepts.
         unanswered, absent: the listed passages, and the number of listed people, without answers.
+        checksums: the SHA-256 of the ``marked answers``, and of any ``passages`` with their keys.
     """
 
     name: str
@@ -71,6 +72,7 @@ class Summary:
     forgiven: int = 0
     unanswered: list[str] = field(default_factory=list)
     absent: int = 0
+    checksums: dict[str, str] = field(default_factory=dict)
 
 
 @dataclass(frozen=True)

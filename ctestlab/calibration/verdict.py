@@ -1,10 +1,13 @@
 """The results in plain words."""
 
+from typing import NamedTuple
+
 import numpy as np
 
 from ctestlab.calibration.checks.decisions import (
     ENOUGH_PEOPLE,
     TOO_EASY,
+    gaps_by_need,
     passages_by_need,
 )
 from ctestlab.calibration.checks.shifts import LEAST_PEOPLE, WHOLE_PASSAGE
@@ -20,17 +23,65 @@ _WITHOUT_TEXT = {
     "language": "The study is not in English, German or French, so it was",
     "unavailable": "A language model is neither on disk nor to be downloaded, so the study was",
 }
-_QUALITY = [  # the least α for each verdict
-    (0.9, "The test tells these people apart very reliably."),
-    (0.8, "The test tells these people apart well enough for placement."),
-    (0.7, "The test can compare groups, but is rough for decisions about one person."),
-    (-np.inf, "The test does not tell these people apart reliably."),
+_QUALITY = [  # the least α for each grade and verdict
+    (0.9, "good", "The test is good enough for placement, and even for weightier decisions."),
+    (0.8, "good", "The test is good enough for placement."),
+    (0.7, "rough", "The test can compare groups, but is too rough to place one person."),
+    (-np.inf, "poor", "The test is not good enough: it does not tell these people apart."),
 ]
+_NAMED = 5  # gaps, on the first screen
+
+
+class Change(NamedTuple):
+    """Something to do about the test; only a passage or a gap has a decision and a place."""
+
+    reason: str
+    decision: str = ""
+    place: str = ""
 
 
 def verdict(results: Results) -> str:
-    """Return the paragraph with which the report opens."""
+    """Return the findings as one paragraph."""
     return " ".join([measurement_verdict(results), item_verdict(results), *remarks(results)])
+
+
+def grade(results: Results) -> str:
+    """Return ``good``, ``rough`` or ``poor``, or ``unknown`` if the study cannot say."""
+    alpha = round(results.summary.alpha, 2)
+    judged = len(results.people) >= ENOUGH_PEOPLE
+    return next((name for least, name, _ in _QUALITY if judged and alpha >= least), "unknown")
+
+
+def changes(results: Results) -> list[Change]:
+    """List what to change, the gravest first, as briefly as the report's first screen needs."""
+    passages, gaps = passages_by_need(results.passages, results.gaps), gaps_by_need(results.gaps)
+    passages, easy = passages[passages["decision"] != "keep"], gaps["reason"] == TOO_EASY
+    named = [
+        *(
+            Change(f"{row.reason}.", str(row.decision), f"The passage {row.passage_id}")
+            for row in passages.head(_NAMED // 2).itertuples()
+        ),
+        *(
+            Change(f"{why}.", decision, f"{id_}, gap {gap}" + f" ({word})" * bool(word))
+            for id_, gap, word, decision, why in gaps.loc[
+                ~easy, ["passage_id", "gap", "word", "decision", "reason"]
+            ].values[:_NAMED]
+        ),
+    ]
+    rest = {"passage": len(passages) - _NAMED // 2, "gap": int((~easy).sum()) - _NAMED}
+    more = [counted(number, f"more {noun}") for noun, number in rest.items() if number > 0]
+    unjudged = int((results.gaps["people"] < ENOUGH_PEOPLE).sum())
+    said = [
+        more and f"And {listed(more)}, listed under “What to improve”.",
+        not named and unjudged < len(results.gaps) and "No gap was found to need a change.",
+        unjudged
+        and f"{counted(unjudged, 'gap')} cannot be judged yet: that takes {ENOUGH_PEOPLE} answers.",
+        easy.any()
+        and f"Nearly everybody solves {counted(int(easy.sum()), 'gap')}, which does no harm.",
+        _speeded(results) and speed_verdict(results),
+        results.summary.freed and drift_verdict(results),
+    ]
+    return named + [Change(str(sentence)) for sentence in said if sentence]
 
 
 def remarks(results: Results) -> list[str]:
@@ -136,7 +187,7 @@ def measurement_findings(results: Results) -> list[str]:
             f"the reliability is {alpha} (90% interval {low} to {high}).",
             _margin(results),
         ]
-    quality = next(words for least, words in _QUALITY if round(summary.alpha, 2) >= least)
+    quality = next(words for least, _, words in _QUALITY if round(summary.alpha, 2) >= least)
     figures = (
         f"{study}, and the reliability is {alpha} (90% interval {low} to {high}), where 1 is "
         "perfect and placement asks for 0.80."

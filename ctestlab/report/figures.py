@@ -166,7 +166,7 @@ def gap_curves(results: Results) -> Picture | None:
     curves = curves.sort_values("infit_t", ascending=False, kind="stable")
     panels = [
         (
-            f"{_label(id_, 14)}, gap {gap}\n{_label(gaps.loc[(id_, gap), 'word'])}",
+            f"{_label(id_, 9)}, {gap}",
             gaps.loc[[(id_, gap)], "difficulty"],
             observed,
         )

@@ -1,39 +1,41 @@
 """The report of ``ctestlab calibrate``: one page that needs no other file and no network.
 
-To add a section, write ``templates/sections/NAME.html`` and list NAME in `PARTS`. The template
-sets its ``title``, and can use all that `report_page` puts in ``values``. A section that writes
-nothing is left out, from the contents too.
+It comes in two copies. The author's holds everything; the one for handing on is made from
+`without_solutions`, so no template can let a solution or an id slip into it.
 """
 
 import warnings
+from dataclasses import replace
+from importlib.metadata import version
 from typing import NamedTuple
 
 import matplotlib
 import pandas as pd
-from markupsafe import Markup
 
 from ctestlab.calibration import verdict
-from ctestlab.calibration.checks.decisions import ENOUGH_PEOPLE, passages_by_need
+from ctestlab.calibration.checks.decisions import ENOUGH_PEOPLE, passages_by_need, without_words
 from ctestlab.calibration.results import Results
 from ctestlab.figures import data_uri
 from ctestlab.report import answers, explanation, figures, placing, readings, tables
-from ctestlab.report.rendering import TEMPLATES, render
+from ctestlab.report.methods import methods
+from ctestlab.report.rendering import render
 from ctestlab.report.tables import Listing
+from ctestlab.study.findings import counted
 from features.passages import Gap
 
-PARTS = {
-    "The people's results": ["files", "bands", "precision", "levels"],
-    "The test as a whole": ["reliability", "targeting", "speed", "hardness", "surprises"],
-    "What to improve": ["passages", "gaps", "key", "mistakes", "fit", "groups", "drift"],
-    "To look up": ["texts", "raw_scores", "reading"],
-}
 MOST = {"passages": 60, "booklets": 12, "band_tables": 4, "curves": 12, "mistakes": 15, "rows": 300}
 
 
-class _Section(NamedTuple):
-    name: str
-    title: str
-    body: Markup
+class Pages(NamedTuple):
+    """The report's HTML."""
+
+    for_anyone: str
+    for_the_author: str
+
+
+class _Drawn(NamedTuple):
+    address: str
+    caption: str
 
 
 class _ShadedGap(NamedTuple):
@@ -52,43 +54,72 @@ class _Text(NamedTuple):
     table: Listing | None
 
 
-def report_page(results: Results) -> str:
-    """Return the report's HTML."""
-    by_need = passages_by_need(results.passages, results.gaps).head(MOST["passages"])
-    values = {
-        "results": results,
-        "answers": answers,
-        "explanation": explanation,
-        "figures": figures,
-        "placing": placing,
-        "readings": readings,
-        "tables": tables,
-        "verdict": verdict,
-        "data_uri": data_uri,
-        "enough_people": ENOUGH_PEOPLE,
-        "most": MOST,
-        "texts": _texts(results, by_need),
-    }
+def report_pages(results: Results) -> Pages:
+    """Return both copies of the report, which share their figures."""
+    public = without_solutions(results)
+    pictures = _pictures(public)
+    return Pages(_page(public, pictures, False), _page(results, pictures, True))
+
+
+def without_solutions(results: Results) -> Results:
+    """Take out every word of the test, and the notes on reading, which may quote ids and keys."""
+    cautions = counted(len(results.summary.warnings), "caution")
+    warned = [f"Reading the files raised {cautions}, which the author's copy gives in full."]
+    return replace(
+        results,
+        calibration=replace(results.calibration, passages={}),
+        summary=replace(results.summary, reading=[], warnings=warned[: len(results.summary.warnings)]),
+        gaps=results.gaps.assign(word="", reason=without_words(results.gaps["reason"])),
+        key_check=results.key_check.assign(word="", answer="", answer_word=""),
+        wrong_answers=results.wrong_answers.iloc[:0],
+    )
+
+
+def _pictures(results: Results) -> dict[str, _Drawn | None]:
     # The caller's own plots keep their style, and an id in any script is no cause for alarm.
     with matplotlib.rc_context(), warnings.catch_warnings():
         warnings.filterwarnings("ignore", "Glyph .* missing|Matplotlib currently does not support")
-        parts = {title: _sections(names, values) for title, names in PARTS.items()}
-    return render("report.html", parts=parts, **values)
+        pictures = {
+            "wright_map": figures.wright_map(results),
+            "standard_errors": figures.standard_errors(results),
+            "passage_curves": figures.passage_curves(results, MOST["curves"]),
+            "gap_fit": figures.gap_fit(results),
+            "gap_curves": figures.gap_curves(results),
+            "effects": explanation.effects(results) if len(results.weights) else None,
+        }
+        return {
+            name: _Drawn(data_uri(drawn.figure), drawn.caption) if drawn else None
+            for name, drawn in pictures.items()
+        }
 
 
-def _sections(names: list[str], values: dict[str, object]) -> list[_Section]:
-    filled = {x: TEMPLATES.get_template(f"sections/{x}.html").make_module(values) for x in names}
-    return [
-        _Section(name, vars(section)["title"], Markup(section))
-        for name, section in filled.items()
-        if str(section).strip()
-    ]
+def _page(results: Results, pictures: dict[str, _Drawn | None], authors_copy: bool) -> str:
+    by_need = passages_by_need(results.passages, results.gaps).head(MOST["passages"])
+    return render(
+        "report.html",
+        results=results,
+        authors_copy=authors_copy,
+        pictures=pictures,
+        texts=_texts(results, by_need),
+        answers=answers,
+        explanation=explanation,
+        methods=methods,
+        placing=placing,
+        readings=readings,
+        tables=tables,
+        verdict=verdict,
+        enough_people=ENOUGH_PEOPLE,
+        most=MOST,
+        version=version("ctestlab"),
+    )
 
 
 def _texts(results: Results, passages: pd.DataFrame) -> list[_Text]:
     texts = []
     for id_, decision in zip(passages["passage_id"], tables.decisions(passages), strict=True):
-        passage = results.calibration.passages[id_]
+        if (passage := results.calibration.passages.get(id_)) is None:
+            texts.append(_Text(id_, decision, "", [], tables.gaps_of(results, id_)))
+            continue
         rows = results.gaps[results.gaps["passage_id"] == id_].set_index("gap")
         rows = rows.reindex(range(1, len(passage.gaps) + 1))
         opening, *following = passage.stretches()

@@ -10,6 +10,7 @@ NOT_JUDGED = "too few answers to judge"
 TOO_EASY = "almost everybody solves it, so it tells little"
 NO_FAULT = "no fault found"
 RUSHED = "many did not reach it, so it looks harder than it is"
+_IN_KEY = "may belong in the key"
 _MANY_STOPPED, _SEVERAL = 0.1, 3  # a share of the takers, and a number of them
 _SURE = 2.33  # z: a sound item crosses this line once in a hundred times
 _WEIGHTS = {"drop": 2.0, "revise": 1.0, "keep": 0.0}
@@ -22,7 +23,7 @@ def decide_gaps(
     enough, errors = gaps["people"] >= ENOUGH_PEOPLE, gaps["error_rate"]
     highest = _highest_plausible(gaps["discrimination"], gaps["people"])
     best = key[key["evidence"] == "clear"].groupby(["passage_id", "gap"])["answer_word"].first()
-    key_reason = ("“" + best.astype(str) + "” may belong in the key").reindex(
+    key_reason = ("“" + best.astype(str) + f"” {_IN_KEY}").reindex(
         gaps.index, fill_value=""
     )
     useless = enough & errors.between(0.05, 0.95) & (highest < 0.1)
@@ -61,6 +62,11 @@ def decide_passages(
     ]
     drop = [_when(unrelated, "its scores have little to do with the other passages'")]
     return _decided(drop, revise, enough)
+
+
+def without_words(reasons: pd.Series) -> pd.Series:
+    """Take out of the gaps' reasons the one word of the test that they may quote."""
+    return reasons.str.replace(f"(?s)^“.*” {_IN_KEY}", f"another answer {_IN_KEY}", regex=True)
 
 
 def is_rushed(table: pd.DataFrame) -> pd.Series:
