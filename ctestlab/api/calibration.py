@@ -12,14 +12,15 @@ import pandas as pd
 from ctestlab.api.explanation import Explanation
 from ctestlab.calibration import gap_model, model, prediction, scoring
 from ctestlab.calibration.analysis import analyse
-from ctestlab.calibration.folder import writing
-from ctestlab.calibration.placing import with_cuts
+from ctestlab.calibration.folder import FILES, writing
 from ctestlab.calibration.plan import Plan
 from ctestlab.calibration.results import Results
 from ctestlab.calibration.storage import load_calibration, save_calibration
 from ctestlab.calibration.verdict import verdict
 from ctestlab.errors import InputError
+from ctestlab.placement.banding import banded_scores, with_cuts, with_fitted_levels
 from ctestlab.report import output
+from ctestlab.report.methods import methods
 from ctestlab.report.notebook import card
 from ctestlab.study import ReadOptions, Study, read_passages, read_study
 from ctestlab.study.findings import counted
@@ -47,14 +48,12 @@ class Calibration:
         bank: all that scoring and predicting need. It holds no person.
         results, study: the checks on the study, and the study, if it was calibrated just now.
         files: the contents of the folder, if it was loaded.
-        folder: from which it, or its anchor, was loaded.
     """
 
     bank: model.Calibration
     results: Results | None = None
     study: Study | None = None
     files: Mapping[str, bytes] = field(default_factory=dict)
-    folder: Path | None = None
 
     @property
     def gaps(self) -> pd.DataFrame:
@@ -151,7 +150,9 @@ class Calibration:
             cuts: cut scores, which add ``band``, ``band_probability`` and ``borderline``.
             reading: overrides for the reader's guesses.
         """
-        return scoring.score(self.bank, _read(study, reading, self), unpiloted=unpiloted, cuts=cuts)
+        study = _read(study, reading, self)
+        scores = scoring.score(self.bank, study, unpiloted=unpiloted)
+        return study.annotated(banded_scores(scores, study, self.bank, cuts) if cuts else scores)
 
     def update(self, study: Answers, **options: Any) -> "Calibration":
         """Return the calibration with these answers added. The options are `calibrate`'s."""
@@ -160,13 +161,12 @@ class Calibration:
     def save(self, folder: str | Path) -> None:
         """Write the report, the tables and ``calibration.json`` into a folder, whole or not at all.
 
-        In the anchor's own folder, the old files are kept in ``earlier-1`` and so on.
+        It refuses to replace a bank with answers that this one lacks, as one that was updated
+        since it was loaded. Earlier people's results are kept in ``earlier-1`` and so on.
         """
-        with writing(Path(folder)) as scratch:
+        with writing(Path(folder), self.bank, self.people) as scratch:
             if self.results and self.study:
                 output.write_files(self.results, self.study, scratch)
-                if Path(folder).resolve() == self.folder:
-                    output.keep_earlier(Path(folder), scratch)
             else:
                 save_calibration(self.bank, scratch)
                 for name, contents in self.files.items():
@@ -182,6 +182,18 @@ class Calibration:
                 f"C1, with the number of missing letters {self.bank.conditions.length}."
             )
         return f"It rests on {counted(self.bank.population.people, 'person', 'people')}."
+
+    def methods(self) -> str:
+        """Return a paragraph of methods for a paper, with its references."""
+        if self.results:
+            return methods(self.results)
+        if "summary" in self.tables:
+            findings = self.tables["summary"].set_index("topic")["finding"]
+            if "methods" in findings:
+                return str(findings["methods"])
+        raise InputError(
+            "This calibration has no record of its methods. Calibrate its study again."
+        )
 
     def plot_wright_map(self) -> "Figure":
         """Draw the people and the gaps on their one scale."""
@@ -237,7 +249,7 @@ def calibrate(
     release: Collection[str] = (),
     equal_groups: bool = False,
     text: bool = True,
-    not_reached: str = "wrong",
+    not_reached: str = "missing",
     length: str | None = None,
     first_language: str | None = None,
     marking: str | None = None,
@@ -250,11 +262,12 @@ def calibrate(
         study: a `Study`, or its folder, file or DataFrame.
         anchor: an earlier calibration or its folder, whose scale and passages' values are kept.
         update: keep the anchor's scale, but let these answers sharpen its estimates.
-        release: ids of the anchor's passages that are to be estimated afresh.
-        equal_groups: booklets were handed out at random, so their takers are equally able.
+        release: ids of the anchor's passages to estimate afresh, beside any that have drifted.
+        equal_groups: the takers of all booklets are equally able, as after random allocation.
+            Booklets with nothing in common need it.
         text: use the text models, if the passages are in English, German or French.
-        not_reached: whether the gaps after someone has stopped calibrate as ``wrong`` or
-            ``missing``. In people's scores they are always wrong.
+        not_reached: whether the gaps after someone has stopped calibrate as ``missing`` or
+            ``wrong``. In people's scores they are always wrong.
         length: whether takers saw the number of missing letters: ``shown`` or ``hidden``.
         first_language: the people's, as a code such as ``es``, for finding cognates.
         marking: ``strict``, or ``lenient`` toward accents. Like the two before it, it is the
@@ -280,11 +293,9 @@ def calibrate(
         first_language=first_language,
         marking=marking,
     )
-    results = analyse(study, plan)
+    results = with_fitted_levels(analyse(study, plan))
     results = with_cuts(results, cuts) if cuts else results
-    return Calibration(
-        results.calibration, results, study, folder=anchor.folder if anchor else None
-    )
+    return Calibration(results.calibration, results, study)
 
 
 def pretrained(
@@ -307,10 +318,9 @@ def load(
     refused if they contradict it.
     """
     bank = gap_model.under_conditions(load_calibration(folder), None, length, first_language)
-    home = (Path(folder) if Path(folder).is_dir() else Path(folder).parent).resolve()
-    saved = [Path(folder, name) for name in output.FILES[1:]]
+    saved = [Path(folder, name) for name in FILES[1:]]
     files = {file.name: file.read_bytes() for file in saved if file.is_file()}
-    return Calibration(bank, files=files, folder=home)
+    return Calibration(bank, files=files)
 
 
 def _read(study: Answers, reading: ReadOptions | None, known: Calibration | None) -> Study:

@@ -12,7 +12,6 @@ from ctestlab.calibration.checks.wrong_answers import WrongAnswers
 from ctestlab.calibration.design import Design, mean_by
 from ctestlab.calibration.fitting import Fitted, fit_study
 from ctestlab.calibration.levels import level_ranges, passage_boundaries
-from ctestlab.calibration.placing import with_fitted_levels
 from ctestlab.calibration.plan import Plan
 from ctestlab.calibration.results import Results, Summary
 from ctestlab.calibration.scoring import score_design
@@ -49,9 +48,11 @@ def analyse(study: Study, plan: Plan | None = None) -> Results:
     enough = gaps[gaps["people"] >= decisions.ENOUGH_PEOPLE]
     worst = enough["infit_t"].round(6).nlargest(_GAP_CURVES).index
     weights, predicted = explanation.explain(calibration, gaps)
-    results = Results(
+    return Results(
         calibration=calibration,
-        summary=_summary(fitted, plan, _of_those_who_began(fitted, variance), people["ability"], wrong),
+        summary=_summary(
+            fitted, plan, _of_those_who_began(fitted, variance), people["ability"], wrong
+        ),
         people=people,
         passages=passages.reset_index(),
         gaps=gaps.join(predicted).reset_index(),
@@ -66,7 +67,6 @@ def analyse(study: Study, plan: Plan | None = None) -> Results:
         left_out=study.left_out,
         weights=weights,
     )
-    return with_fitted_levels(results)
 
 
 def _residuals(fitted: Fitted, design: Design) -> fit.Residuals:
@@ -86,13 +86,20 @@ def _of_those_who_began(fitted: Fitted, variance: ScoreVariance) -> ScoreVarianc
     began = (np.bincount(design.person, fitted.evidence.counted) > 0)[design.sitting_person]
     if began.all():
         return variance
-    sittings = design.sitting_person, design.sitting_passage, np.bincount(design.sitting, design.correct)
+    sittings = (
+        design.sitting_person,
+        design.sitting_passage,
+        np.bincount(design.sitting, design.correct),
+    )
     return ScoreVariance.of(*(column[began] for column in sittings))
 
 
 def _gap_table(fitted: Fitted, residuals: fit.Residuals) -> pd.DataFrame:
     design, calibration, judged = fitted.design, fitted.calibration, residuals.design
-    table, texts = calibration.gap_table.loc[design.gaps, ["difficulty", "se"]], calibration.passages
+    table, texts = (
+        calibration.gap_table.loc[design.gaps, ["difficulty", "se"]],
+        calibration.passages,
+    )
     table.insert(0, "error_rate", pd.Series(mean_by(judged.gap, ~judged.correct), judged.gaps))
     table["word"] = [
         texts[id_].gaps[gap - 1].word if id_ in texts else "" for id_, gap in design.gaps
@@ -166,6 +173,8 @@ def _summary(
 def _checksums(study: Study, design: Design) -> dict[str, str]:
     """Sum up what was read, not the files, so that a DataFrame has checksums too."""
     marks = np.stack([design.person, design.gap, design.correct]).astype("<i4").tobytes()
-    texts = "\n".join(study.passages[id_].marked() for id_ in design.passage_ids if id_ in study.passages)
+    texts = "\n".join(
+        study.passages[id_].marked() for id_ in design.passage_ids if id_ in study.passages
+    )
     contents = {"marked answers": marks, "passages": texts.encode()}
     return {name: hashlib.sha256(data).hexdigest() for name, data in contents.items() if data}

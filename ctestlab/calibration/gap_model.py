@@ -15,7 +15,7 @@ from ctestlab.calibration.model import (
     Scale,
     error_rate,
 )
-from ctestlab.calibration.plan import check_first_language
+from ctestlab.calibration.plan import check_conditions, check_first_language
 from ctestlab.calibration.storage import GAP_COLUMNS, PASSAGE_COLUMNS
 from ctestlab.calibration.text import check_language
 from ctestlab.errors import InputError
@@ -75,6 +75,11 @@ def with_gap_weights(calibration: Calibration) -> Calibration:
     """Learn a calibration's gap model now if it was saved without one."""
     if calibration.gap_weights:
         return calibration
+    if len(calibration.passages) < len(calibration.passage_table):
+        raise InputError(
+            "This calibration lacks its passages' texts, so it cannot learn to predict others. "
+            "Calibrate the study with its passages."
+        )
     if not calibration.language.has_models:
         raise InputError(
             "This calibration is not in English, German or French, the languages that the text "
@@ -107,16 +112,7 @@ def under_conditions(
     What it does not record is taken as given. The first language binds only its gap weights.
     """
     saved = calibration.conditions
-    for option, ours, theirs in (
-        ("language", saved.language, language),
-        ("length", saved.length, length),
-        ("first-language", calibration.gap_weights and saved.first_language, first_language),
-    ):
-        if ours and theirs and ours != theirs:
-            raise InputError(
-                f"--{option} is {theirs}, but the calibration was made with --{option} {ours} and "
-                f"holds only for that. Leave --{option} out, or calibrate a test given in this way."
-            )
+    check_conditions(calibration, language, length, first_language)
     conditions = replace(
         saved,
         language=saved.language or language,

@@ -1,6 +1,6 @@
 """A calibration: passages and gaps with their places on one scale."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from typing import NamedTuple
 
@@ -149,7 +149,7 @@ class Calibration:
     The shipped weights are one whose tables are empty.
 
     Attributes:
-        passages: each calibrated passage, with its key, by id.
+        passages: each calibrated passage that has a text, with its key, by id.
         passage_table: by ``passage_id``: ``difficulty``, ``se`` and ``link_se`` in logits,
             ``people`` and ``error_rate``.
         gap_table: by ``passage_id`` and ``gap``: the same without ``link_se``. ``unshrunk`` and
@@ -182,6 +182,10 @@ class Calibration:
         if self.conditions.language:
             return get_language(self.conditions.language)
         return detect_language(" ".join(passage.text for passage in self.passages.values()))
+
+    def marked_texts(self, ids: Iterable[str]) -> list[str]:
+        """Return these passages with their keys in brackets; empty for one without a text."""
+        return [self.passages[id_].marked() if id_ in self.passages else "" for id_ in ids]
 
     @property
     def exposure(self) -> pd.Series:

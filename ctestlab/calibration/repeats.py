@@ -17,7 +17,7 @@ _TALLIED = 10  # people; fewer may well make the same numbers of errors by chanc
 _REPEATED_SHARE = 0.1
 
 
-def tallies(gaps: pd.DataFrame) -> dict[str, str]:
+def _tallies(gaps: pd.DataFrame) -> dict[str, str]:
     """Return a checksum of each passage's counts of errors, where they could hardly recur.
 
     It outlasts a change to another passage, such as a dropped gap, which alters every pattern.
@@ -34,13 +34,20 @@ def tallies(gaps: pd.DataFrame) -> dict[str, str]:
     }
 
 
+def sittings_of_format_1(gaps: pd.DataFrame) -> list[Sitting]:
+    """Format 1 has no patterns. Where tallies are too small as well, its estimates stand in."""
+    known = [Sitting([], [id_], [tally]) for id_, tally in _tallies(gaps).items()]
+    estimates = f"{_digest(str(list(gaps['difficulty']))):016x}"
+    return known or [Sitting([], list(gaps["passage_id"].unique()), [estimates])]
+
+
 def sitting_of(design: Design) -> Sitting:
     """Return all the checksums of a study's answers."""
     gaps = design.gaps.to_frame(index=False).assign(
         people=np.bincount(design.gap), error_rate=mean_by(design.gap, ~design.correct)
     )
     return Sitting(
-        sorted(_checksums(design)), list(design.passage_ids), sorted(tallies(gaps).values())
+        sorted(_checksums(design)), list(design.passage_ids), sorted(_tallies(gaps).values())
     )
 
 

@@ -2,7 +2,6 @@
 
 import warnings
 from dataclasses import replace
-from pathlib import Path
 
 import numpy as np
 import pandas as pd
@@ -11,37 +10,27 @@ import lltm
 from ctestlab.calibration.design import Design, mean_by
 from ctestlab.calibration.forecasting import forecast
 from ctestlab.calibration.gap_model import ready_to_predict
-from ctestlab.calibration.levels import level_ranges, person_boundaries
 from ctestlab.calibration.model import Calibration
-from ctestlab.calibration.revisions import keys, revised, same_gaps
+from ctestlab.calibration.plan import check_conditions, check_informative
+from ctestlab.calibration.revisions import keys, revised, same_gaps, with_texts
 from ctestlab.errors import InputError
-from ctestlab.placement import read_cuts, with_bands
 from ctestlab.study import Study
 from ctestlab.study.findings import counted, listed
 from ctestlab.study.marking import with_policy
 from ctestlab.study.model import mark_answers
 
 
-def score(
-    calibration: Calibration,
-    study: Study,
-    *,
-    unpiloted: bool = False,
-    cuts: str | Path | None = None,
-) -> pd.DataFrame:
+def score(calibration: Calibration, study: Study, *, unpiloted: bool = False) -> pd.DataFrame:
     """Return a row a person; `ctestlab.Calibration.score` explains the columns."""
-    study = _by_its_policy(calibration, _marked_as_calibrated(calibration, study))
-    study = _without_dropped(calibration, study)
+    check_conditions(calibration, language=study.given_language)
+    check_informative(calibration)
+    study = _marked_as_calibrated(calibration, with_texts(study, calibration))
+    study = _without_dropped(calibration, _by_its_policy(calibration, study))
+    design = Design.of(study)
     if unpiloted or calibration.is_pretrained:
-        design = Design.of(study)
-        table = _score_any(calibration, study, design)
-    else:
-        design = Design.of(_calibrated_part(calibration, study))
-        table = score_design(calibration, design)
-    if cuts:
-        form = [] if design.booklet.any() else list(design.passage_ids)
-        table = with_bands(table, read_cuts(cuts, calibration, form))
-    return study.annotated(table)
+        return _score_any(calibration, study, design)
+    _check_calibrated(calibration, study, design)
+    return score_design(calibration, design)
 
 
 def _score_any(calibration: Calibration, study: Study, design: Design) -> pd.DataFrame:
@@ -51,12 +40,14 @@ def _score_any(calibration: Calibration, study: Study, design: Design) -> pd.Dat
         table = score_design(known, design)
         table.insert(3, "predicted_share", 0.0)
         return table
+    if textless := [id_ for id_ in design.passage_ids if id_ not in study.passages]:
+        raise InputError(f"{study.name}: predicting takes the text of {listed(textless)}. Add it.")
     taken = {id_: study.passages[id_] for id_ in design.passage_ids}
     calibration = ready_to_predict(calibration, taken, study.given_language and study.language.code)
     scale = calibration.scale
     found = forecast(calibration, taken).abilities(design, scale.prior_sd, scale.dispersion)
     ability, se, share = found.to_numpy().T
-    table = _table(calibration, ability, se, design.person, design.correct)
+    table = _table(ability, se, design.person, design.correct)
     table.insert(0, "person_id", design.person_ids)
     table.insert(3, "predicted_share", share.round(6))
     return table
@@ -86,17 +77,16 @@ def score_marks(
     )
     link_se = calibration.passage_table["link_se"][gaps.get_level_values("passage_id")].to_numpy()
     se = np.sqrt(se**2 + mean_by(person, link_se[gap] ** 2))
-    return _table(calibration, ability, se, person, correct)
+    return _table(ability, se, person, correct)
 
 
 def _table(
-    calibration: Calibration,
     ability: np.ndarray,
     se: np.ndarray,
     person: np.ndarray,
     correct: np.ndarray,
 ) -> pd.DataFrame:
-    table = pd.DataFrame(
+    return pd.DataFrame(
         {
             "ability": ability.round(6) + 0.0,  # equal scores tie exactly, and 0 has no sign
             "se": se.round(6),
@@ -104,51 +94,45 @@ def _table(
             "gaps": np.bincount(person),
         }
     )
-    if calibration.text:
-        boundaries = person_boundaries(calibration, calibration.text)
-        table = table.join(level_ranges(boundaries, table["ability"], table["se"]))
-    return table
 
 
-def _calibrated_part(calibration: Calibration, study: Study) -> Study:
-    answers, saved = study.answers, calibration.passages
-    taken = {id_: study.passages[id_] for id_ in answers["passage_id"].unique() if id_ in saved}
-    if changed := [id_ for id_, passage in taken.items() if not same_gaps(passage, saved[id_])]:
+def _check_calibrated(calibration: Calibration, study: Study, design: Design) -> None:
+    saved = calibration.passages
+    common = [id_ for id_ in design.passage_ids if id_ in saved and id_ in study.passages]
+    if changed := [id_ for id_ in common if not same_gaps(study.passages[id_], saved[id_])]:
         raise InputError(
             f"{study.name}: the text or the gaps of {listed(changed)} differ from the "
             "calibration's. Restore them, give --unpiloted to predict the revised gaps from the "
             "text, or add the new version to the scale with `ctestlab calibrate --anchor`."
         )
-    known = pd.MultiIndex.from_frame(answers[["passage_id", "gap"]]).isin(
-        calibration.gap_table.index
-    )
-    if not known.any():
+    if len(lacking := design.passage_ids.difference(calibration.passage_table.index)):
         raise InputError(
-            f"{study.name}: nobody answered a calibrated passage. The calibration has "
-            f"{listed(saved)}; use the same passage ids, or give --unpiloted to predict new "
-            "passages from their text."
+            f"{study.name}: the calibration lacks {listed(lacking)}; it has "
+            f"{listed(calibration.passage_table.index)}. Give --unpiloted to predict new passages "
+            "from their text, or --ignore PASSAGE to score without one, or add them to the scale "
+            "with `ctestlab calibrate --anchor`."
         )
-    if not known.all():
-        answers, rest = answers[known], answers[~known]
-        unscored = set(rest["person_id"].unique()) - set(answers["person_id"].unique())
-        warnings.warn(
-            f"{len(rest):,} answers in {listed(rest['passage_id'].unique())} were left out: "
-            "the calibration lacks their gaps. --unpiloted predicts them from the text, and "
-            "`ctestlab calibrate --anchor` can add them."
-            + (f" That leaves no ability for {listed(sorted(unscored))}." if unscored else ""),
-            stacklevel=3,
-        )
-    return replace(study, answers=answers)
 
 
 def _without_dropped(calibration: Calibration, study: Study) -> Study:
     """A gap that was left out of its passage's calibration stays out, and is not predicted."""
     answers, saved = study.answers, calibration.passages
     same = [
-        id_ for id_, new in study.passages.items() if id_ in saved and same_gaps(new, saved[id_])
+        id_
+        for id_ in calibration.passage_table.index.intersection(study.passage_info.index)
+        if id_ not in saved
+        or id_ not in study.passages
+        or same_gaps(study.passages[id_], saved[id_])
     ]
     places = pd.MultiIndex.from_frame(answers[["passage_id", "gap"]])
     dropped = answers["passage_id"].isin(same) & ~places.isin(calibration.gap_table.index)
+    beyond = [
+        (id_, n) for id_, n in places[dropped].unique() if id_ in saved and n > len(saved[id_].gaps)
+    ]
+    if beyond:
+        raise InputError(
+            f"{study.name}: the calibration's {beyond[0][0]} has no gap {beyond[0][1]}."
+        )
     if dropped.any():
         gaps = [f"{id_} gap {gap}" for id_, gap in places[dropped].unique()]
         warnings.warn(f"Left out, as in the calibration: {listed(gaps)}.", stacklevel=3)
@@ -172,6 +156,7 @@ def _marked_as_calibrated(calibration: Calibration, study: Study) -> Study:
         id_
         for id_ in answers["passage_id"].unique()
         if id_ in saved
+        and id_ in study.passages
         and keys(study.passages[id_]) != keys(saved[id_])
         and same_gaps(study.passages[id_], saved[id_])
     ]

@@ -20,7 +20,7 @@ from ctestlab.calibration.model import (
     TextLink,
     error_rate,
 )
-from ctestlab.calibration.repeats import tallies
+from ctestlab.calibration.repeats import sittings_of_format_1
 from ctestlab.errors import InputError
 from ctestlab.folders import recover
 from ctestlab.study.findings import listed
@@ -38,7 +38,7 @@ PASSAGE_COLUMNS = _COLUMNS | {"link_se": float}
 def as_record(calibration: Calibration) -> dict[str, Any]:
     """Return the calibration as plain lists and dictionaries, in the current format."""
     passages, ids = calibration.passage_table.reset_index(), calibration.passage_table.index
-    passages.insert(1, "text", [calibration.passages[id_].marked() for id_ in ids])
+    passages.insert(1, "text", calibration.marked_texts(ids))
     passages["source_id"] = [calibration.sources.get(id_, id_) for id_ in ids]
     passages["seen"] = calibration.exposure.to_numpy()
     return {
@@ -63,7 +63,7 @@ def from_record(record: dict[str, Any]) -> Calibration:
     passages = passages.astype({"passage_id": str, "text": str}).set_index("passage_id")
     gaps = gaps.astype({"passage_id": str, "gap": int}).set_index(["passage_id", "gap"])
     calibration = Calibration(
-        passages={str(id_): parse_passage(text) for id_, text in passages["text"].items()},
+        passages={str(id_): parse_passage(text) for id_, text in passages["text"].items() if text},
         passage_table=passages[list(PASSAGE_COLUMNS)].astype(PASSAGE_COLUMNS),
         gap_table=gaps[list(GAP_COLUMNS)].astype(GAP_COLUMNS),
         scale=Scale(**record["scale"]),
@@ -94,7 +94,7 @@ def _from_format_1(record: dict[str, Any]) -> dict[str, Any]:
         "gap_weights": None,
         "passages": passages | {"source_id": passages["passage_id"], "seen": passages["people"]},
         "gaps": gaps.to_dict("list"),
-        "sittings": [Sitting([], [id_], [tally])._asdict() for id_, tally in tallies(gaps).items()],
+        "sittings": [sitting._asdict() for sitting in sittings_of_format_1(gaps)],
     }
 
 
@@ -181,7 +181,12 @@ def _check(calibration: Calibration) -> None:
         if not np.isfinite([predicted.difficulty, predicted.se]).all():
             raise ValueError("the gap model has an impossible number")
     for passage_id, gap in calibration.gap_table.index:
-        if not 1 <= gap <= len(calibration.passages[passage_id].gaps):
+        passage = calibration.passages.get(passage_id)
+        if (
+            passage_id not in calibration.passage_table.index
+            or gap < 1
+            or (passage and gap > len(passage.gaps))
+        ):
             raise ValueError(f"passage {passage_id!r} has no gap {gap}")
     if link := calibration.text:
         points, variances = link.on_scale(np.array(link.cutpoints, float).reshape(5))

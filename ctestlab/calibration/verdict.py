@@ -112,7 +112,8 @@ def remarks(results: Results) -> list[str]:
         and f"Marking is lenient, which accepted {counted(summary.forgiven, 'answer')} whose only "
         "fault was an accent or a spelling such as “ae” for “ä”. Scoring will do the same.",
         summary.unanswered and f"Nobody in this study answered {listed(summary.unanswered)}.",
-        summary.absent and f"Listed people without any answer, who get no ability: {summary.absent:,}.",
+        summary.absent
+        and f"Listed people without any answer, who get no ability: {summary.absent:,}.",
     ]
     return [str(sentence) for sentence in said if sentence]
 
@@ -253,7 +254,10 @@ def drift_verdict(results: Results) -> str:
         held += "The estimates now rest on the old and the new answers together. "
     if summary.freed:
         moves = drift[whole].set_index("passage_id").loc[summary.freed, "shift"]
-        moved = (f"{id_} ({abs(x):.1f} logits {'harder' if x > 0 else 'easier'})" for id_, x in moves.items())
+        moved = (
+            f"{id_} ({abs(x):.1f} logits {'harder' if x > 0 else 'easier'})"
+            for id_, x in moves.items()
+        )
         held += (
             f"Drift was found in {listed(moved)}, so the other anchors alone carry the scale and "
             "the bank has the new difficulty. A text that has become easier may have got about."

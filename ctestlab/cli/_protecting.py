@@ -16,6 +16,7 @@ CALIBRATION_FILES = (
     "gaps.csv",
     "results.xlsx",
     "report.html",
+    "report-with-solutions.html",
 )
 
 

@@ -19,7 +19,7 @@ if TYPE_CHECKING:
     "--out",
     required=True,
     type=click.Path(file_okay=False, path_type=Path),
-    help="A new or empty folder, or that of an earlier calibration.",
+    help="A new or empty folder, the anchor's, or that of an earlier run of this study.",
 )
 @click.option(
     "--anchor",
@@ -36,12 +36,12 @@ if TYPE_CHECKING:
     metavar="PASSAGE",
     help="Estimate this passage of the anchor afresh. May be repeated.",
 )
-@click.option("--equal-groups", is_flag=True, help="The booklets were handed out at random.")
-@click.option("--no-text", is_flag=True, help="Do without the text models, and so without levels.")
+@click.option("--equal-groups", is_flag=True, help="The takers of all booklets are equally able.")
+@click.option("--no-text", is_flag=True, help="Do without the text models.")
 @click.option(
     "--not-reached",
-    type=click.Choice(["wrong", "missing"]),
-    default="wrong",
+    type=click.Choice(["missing", "wrong"]),
+    default="missing",
     show_default=True,
     help="How gaps after someone has stopped count in difficulties. In scores they are wrong.",
 )
@@ -72,23 +72,25 @@ def calibrate(
 ) -> None:
     """Turn a study into a report, tables and a saved calibration."""
     import ctestlab
-    from ctestlab.calibration.folder import check_writable
+    from ctestlab.calibration.folder import reserved
 
-    check_writable(out)  # before the work, not after it
-    calibration = ctestlab.calibrate(
-        study,
-        reading=reading,
-        anchor=anchor,
-        release=release,
-        equal_groups=equal_groups,
-        text=not no_text,
-        update=update,
-        not_reached=not_reached,
-        length=length,
-        first_language=first_language if given("first_language") else None,
-        marking=marking,
-        cuts=cuts,
-    )
-    calibration.save(out)
+    with reserved(out):
+        calibration = ctestlab.calibrate(
+            study,
+            reading=reading,
+            anchor=anchor,
+            release=release,
+            equal_groups=equal_groups,
+            text=not no_text,
+            update=update,
+            not_reached=not_reached,
+            length=length,
+            first_language=first_language if given("first_language") else None,
+            marking=marking,
+            cuts=cuts,
+        )
+        calibration.save(out)
     click.echo(calibration.summary(), err=True)
-    click.echo(f"Open {out / 'report.html'}", err=True)
+    click.echo(
+        f"Open {out / 'report-with-solutions.html'}. To hand on, take report.html.", err=True
+    )

@@ -195,41 +195,36 @@ def _doubts(table: pd.DataFrame, ability: pd.Series) -> list[str]:
 
 
 class FittedLevels(NamedTuple):
-    """CEFR boundaries fitted to people's own levels, beside the fixed rule.
+    """CEFR boundaries fitted to people's own levels.
 
     Attributes:
         cuts: as `contrasting_groups` returns them; None if the levels do not allow any.
         remarks: why there are no cuts, or what weakens them.
         people: how many have a level of their own.
-        rule_shift: by how many levels the rule places them higher, on average; or NaN.
-        rule_error, fitted_error: the mean distance from their own levels, in levels; or NaN.
+        fitted_error: the mean distance from their own levels, in levels; or NaN.
     """
 
     cuts: pd.DataFrame | None
     remarks: list[str]
     people: int
-    rule_shift: float
-    rule_error: float
     fitted_error: float
 
 
-def fit_levels(ability: pd.Series, own: pd.Series, by_rule: pd.Series | None) -> FittedLevels:
-    """Fit boundaries to people's ``own`` levels, and compare them with the levels ``by_rule``.
+def fit_levels(ability: pd.Series, own: pd.Series) -> FittedLevels:
+    """Fit boundaries to people's ``own`` levels.
 
-    All three have a row for each person. A level is ``B1``, ``B1/B2`` or, if unknown, empty.
+    Both have a row for each person. A level is ``B1``, ``B1/B2`` or, if unknown, empty.
     """
     own = own[own.fillna("") != ""].rename("cefr")
     ability, given = ability[own.index], _level_numbers(own)
-    lead = _level_numbers(by_rule[own.index]) - given if by_rule is not None else given * np.nan
-    rule = len(own), float(lead.mean()), float(lead.abs().mean())
     try:
         with warnings.catch_warnings(record=True, action="always", category=UserWarning) as doubts:
             cuts = contrasting_groups(ability, own)
     except InputError as error:
-        return FittedLevels(None, [str(error)], *rule, np.nan)
+        return FittedLevels(None, [str(error)], len(own), np.nan)
     fitted = _level_numbers(cuts["band"]).to_numpy()[band_numbers(cuts["lower"][1:], ability)]
     remarks = [str(doubt.message) for doubt in doubts or ()]
-    return FittedLevels(cuts, remarks, *rule, float((fitted - given).abs().mean()))
+    return FittedLevels(cuts, remarks, len(own), float((fitted - given).abs().mean()))
 
 
 def _level_numbers(levels: pd.Series) -> pd.Series:

@@ -1,7 +1,5 @@
 """A calibration's folder: the report, the workbook, the tables and the saved calibration."""
 
-import shutil
-from itertools import count
 from pathlib import Path
 
 import pandas as pd
@@ -9,12 +7,11 @@ import pandas as pd
 from ctestlab.calibration.checks.shifts import WHOLE_PASSAGE
 from ctestlab.calibration.model import Calibration
 from ctestlab.calibration.results import Results
-from ctestlab.calibration.storage import FILE_NAME, save_calibration
+from ctestlab.calibration.storage import save_calibration
 from ctestlab.calibration.verdict import item_verdict, measurement_verdict, remarks
+from ctestlab.report.methods import methods
 from ctestlab.study import Study
 from ctestlab.tables import SHEET_ROWS, write_table, write_workbook
-
-FILES = (FILE_NAME, "people.csv", "passages.csv", "gaps.csv", "results.xlsx", "report.html")
 
 
 def main_tables(results: Results, study: Study) -> dict[str, pd.DataFrame]:
@@ -28,40 +25,33 @@ def main_tables(results: Results, study: Study) -> dict[str, pd.DataFrame]:
 
 
 def write_files(results: Results, study: Study, folder: Path) -> None:
-    """Write the `FILES` into an empty folder."""
+    """Write the `folder.FILES` into an empty folder."""
     save_calibration(results.calibration, folder)
     for name, table in main_tables(results, study).items():
         write_table(table, folder / f"{name}.csv")
     fitting = {name: table.head(SHEET_ROWS) for name, table in all_tables(results, study).items()}
     write_workbook(fitting, folder / "results.xlsx")
-    (folder / "report.html").write_text(_report(results), encoding="utf-8")
-
-
-def keep_earlier(out: Path, folder: Path) -> None:
-    """Copy what is about to be replaced: it holds the earlier people's results."""
-    names = [file.name for file in folder.iterdir() if (out / file.name).is_file()]
-    kept = folder / next(name for n in count(1) if not (out / (name := f"earlier-{n}")).exists())
-    kept.mkdir()
-    for name in names:
-        shutil.copy2(out / name, kept)
+    for name, page in zip(("report", "report-with-solutions"), _reports(results), strict=True):
+        (folder / f"{name}.html").write_text(page, encoding="utf-8")
 
 
 def all_tables(results: Results, study: Study) -> dict[str, pd.DataFrame]:
     """Return the sheets of the workbook."""
-    summary, calibration = results.summary, results.calibration
+    summary = results.summary
     findings = [
+        ("this file", "It holds each person's result and the test's solutions. Keep it private."),
         ("people", summary.people_note),
         ("measurement", measurement_verdict(results)),
         ("passages and gaps", item_verdict(results)),
         *(("remark", remark) for remark in remarks(results)),
         *(("caution", warning) for warning in summary.warnings),
-        *([("levels", "Levels are rough guides and no certificate.")] if calibration.text else []),
         ("reliability", summary.alpha),
         ("reliability, low (90%)", summary.alpha_low),
         ("reliability, high (90%)", summary.alpha_high),
         ("mean ability", summary.mean),
         ("SD of true abilities", summary.sd),
         ("correlation with outside scores", summary.outside),
+        ("methods", methods(results)),
         *(("how the files were read", note) for note in summary.reading),
     ]
     sheets = {"summary": pd.DataFrame(findings, columns=["topic", "finding"]), **results.tables()}
@@ -81,7 +71,7 @@ def _as_bank(passages: pd.DataFrame, calibration: Calibration) -> pd.DataFrame:
     return table.assign(
         seen=ids.map(calibration.exposure),
         source_id=[calibration.sources.get(id_, id_) for id_ in ids],
-        text=[calibration.passages[id_].marked() for id_ in ids],
+        text=calibration.marked_texts(ids),
     )
 
 
@@ -93,7 +83,7 @@ def _with_untaken(table: pd.DataFrame, saved: pd.DataFrame) -> pd.DataFrame:
     return pd.concat([table, rest], ignore_index=True) if len(rest) else table
 
 
-def _report(results: Results) -> str:
-    from ctestlab.report.page import report_page  # scoring need not wait for Matplotlib
+def _reports(results: Results) -> tuple[str, str]:
+    from ctestlab.report.page import report_pages  # scoring need not wait for Matplotlib
 
-    return report_page(results)
+    return report_pages(results)

@@ -68,7 +68,9 @@ def without_solutions(results: Results) -> Results:
     return replace(
         results,
         calibration=replace(results.calibration, passages={}),
-        summary=replace(results.summary, reading=[], warnings=warned[: len(results.summary.warnings)]),
+        summary=replace(
+            results.summary, reading=[], warnings=warned[: len(results.summary.warnings)]
+        ),
         gaps=results.gaps.assign(word="", reason=without_words(results.gaps["reason"])),
         key_check=results.key_check.assign(word="", answer="", answer_word=""),
         wrong_answers=results.wrong_answers.iloc[:0],

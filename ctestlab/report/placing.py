@@ -1,7 +1,5 @@
 """The report's tables of bands, and of levels fitted to the people's own."""
 
-import numpy as np
-
 from ctestlab.calibration.results import Results
 from ctestlab.formatting import format_value, interval
 from ctestlab.report.tables import Listing, listing

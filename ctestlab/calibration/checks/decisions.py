@@ -23,9 +23,7 @@ def decide_gaps(
     enough, errors = gaps["people"] >= ENOUGH_PEOPLE, gaps["error_rate"]
     highest = _highest_plausible(gaps["discrimination"], gaps["people"])
     best = key[key["evidence"] == "clear"].groupby(["passage_id", "gap"])["answer_word"].first()
-    key_reason = ("“" + best.astype(str) + f"” {_IN_KEY}").reindex(
-        gaps.index, fill_value=""
-    )
+    key_reason = ("“" + best.astype(str) + f"” {_IN_KEY}").reindex(gaps.index, fill_value="")
     useless = enough & errors.between(0.05, 0.95) & (highest < 0.1)
     misfit = enough & (gaps["infit"] > 1.3) & (gaps["infit_t"] > _SURE)
     # If the key is at fault, mending it may well mend the rest.

@@ -35,7 +35,9 @@ def group_differences(study: Study, difficulty: pd.Series, dispersion: float) ->
     codes, names = pd.factorize(pooled)
     of_answer = study.answers["person_id"].map(pd.Series(codes, index=pooled.index)).to_numpy()
     shifts = {
-        name: _shifts(replace(study, answers=study.answers[of_answer == code]), difficulty, dispersion)
+        name: _shifts(
+            replace(study, answers=study.answers[of_answer == code]), difficulty, dispersion
+        )
         for code, name in enumerate(names)
     }
     tables = []
@@ -65,9 +67,7 @@ def drift(study: Study, earlier: Calibration) -> pd.DataFrame:
     return _tested(table)[COLUMNS]
 
 
-def _shifts(
-    study: Study, difficulty: pd.Series, dispersion: float
-) -> pd.DataFrame:
+def _shifts(study: Study, difficulty: pd.Series, dispersion: float) -> pd.DataFrame:
     """Move the passages, and then the gaps within them, until they fit these answers.
 
     The people get a mean and a spread of their own, so being abler is never mistaken for a shift.

@@ -15,7 +15,6 @@ from ctestlab import load
 from ctestlab.calibration.analysis import analyse
 from ctestlab.calibration.checks.decisions import RUSHED
 from ctestlab.calibration.plan import Plan
-from ctestlab.calibration.remarks import on_first_language
 from ctestlab.calibration.scoring import score
 from ctestlab.calibration.storage import load_calibration
 from ctestlab.calibration.verdict import verdict

@@ -118,17 +118,16 @@ def test_a_split_level_counts_half_in_each_unless_it_names_a_course():
     assert list(shares(courses)) == courses
 
 
-def test_levels_fitted_to_peoples_own_and_the_error_of_the_fixed_rule():
+def test_levels_fitted_to_peoples_own():
     ability, own = intake(["A2", "B1", "B2"], [-0.7, 0.7], doubt=0.1)
-    by_rule = own.map({"A2": "B2", "B1": "C1", "B2": "C2"})
     own[:100] = ""
-    fitted = fit_levels(ability, own, by_rule)
-    assert (fitted.people, fitted.rule_shift, fitted.rule_error) == (500, 2, 2)
+    fitted = fit_levels(ability, own)
+    assert fitted.people == 500
     assert fitted.cuts["lower"][1:].tolist() == pytest.approx([-0.7, 0.7], abs=0.05)
     assert 0 < fitted.fitted_error < 0.1 and fitted.remarks == []
-    nothing = fit_levels(ability, own.replace(["A2", "B2"], "B1"), None)
+    nothing = fit_levels(ability, own.replace(["A2", "B2"], "B1"))
     assert nothing.cuts is None and "gives 1 band" in nothing.remarks[0]
-    assert fit_levels(ability, own.where(own == "", ""), by_rule).people == 0
+    assert fit_levels(ability, own.where(own == "", "")).people == 0
 
 
 def test_the_command(bank, saved, tmp_path):

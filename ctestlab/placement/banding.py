@@ -3,8 +3,22 @@
 from dataclasses import replace
 from pathlib import Path
 
+import pandas as pd
+
+from ctestlab.calibration.design import Design
+from ctestlab.calibration.model import Calibration
 from ctestlab.calibration.results import Results
 from ctestlab.placement import band_table, classification, fit_levels, read_cuts, with_bands
+from ctestlab.study import Study
+
+
+def banded_scores(
+    scores: pd.DataFrame, study: Study, calibration: Calibration, cuts: str | Path
+) -> pd.DataFrame:
+    """Band a study's scores. Cuts typed as raw scores refer to its only booklet."""
+    design = Design.of(study)
+    form = [] if design.booklet.any() else list(design.passage_ids)
+    return with_bands(scores, read_cuts(cuts, calibration, form))
 
 
 def with_cuts(results: Results, path: str | Path) -> Results:
