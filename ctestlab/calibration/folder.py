@@ -1,4 +1,4 @@
-"""A calibration's folder: written whole or not at all, only if it is ours, and losing no sitting."""
+"""A calibration's folder: written whole or not at all, if it is ours and no sitting is lost."""
 
 import os
 import shutil
@@ -89,9 +89,9 @@ def _is_rerun(out: Path, new: Calibration, people: pd.DataFrame) -> bool:
     if lost:
         raise InputError(
             f"{out} holds a bank of {counted(len(old.passage_table), 'passage')} with answers that "
-            "this calibration lacks, and they would be lost. Nothing was changed. To add your study "
-            f"to that bank as it is now, calibrate with --anchor {out} --update. To start another, "
-            "give --out a new folder."
+            "this calibration lacks, and they would be lost. Nothing was changed. To add your "
+            f"study to that bank as it is now, calibrate with --anchor {out} --update. To start "
+            "another, give --out a new folder."
         )
     return not old.sittings or old.sittings[-1] in same
 

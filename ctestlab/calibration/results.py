@@ -1,14 +1,11 @@
-"""Everything that is found out about a study, as tables that can be stored and shown."""
+"""Everything that is found out about a study, as tables."""
 
-import json
-from dataclasses import asdict, dataclass, field, fields
-from pathlib import Path
+from dataclasses import dataclass, field, fields
 from typing import Any
 
 import pandas as pd
 
 from ctestlab.calibration.model import Calibration
-from ctestlab.calibration.storage import as_record, from_record
 
 
 @dataclass(frozen=True)
@@ -102,18 +99,3 @@ class Results:
     def tables(self) -> dict[str, pd.DataFrame]:
         """Return the tables by name."""
         return {table.name: getattr(self, table.name) for table in fields(self)[2:]}
-
-
-def write_results(results: Results, path: Path) -> None:
-    """Store results for the study chapters' ``results_file``. It is no lasting format."""
-    record = {name: table.to_dict("list") for name, table in results.tables().items()}
-    record |= {"calibration": as_record(results.calibration), "summary": asdict(results.summary)}
-    path.write_text(json.dumps(record), encoding="utf-8")
-
-
-def read_results(path: Path) -> Results:
-    """Undo `write_results`."""
-    record = json.loads(path.read_bytes())
-    calibration, summary = from_record(record.pop("calibration")), Summary(**record.pop("summary"))
-    tables = {name: pd.DataFrame(columns) for name, columns in record.items()}
-    return Results(calibration, summary, **tables)

@@ -50,11 +50,12 @@ def methods(results: Results) -> str:
 def _data(results: Results) -> list[str]:
     summary, marking = results.summary, results.calibration.conditions.marking
     kind = "simulated " * summary.people_note.startswith("Simulated")
+    people = counted(len(results.people), f"{kind}person", f"{kind}people")
     lenient = ", accepting answers whose only fault was a diacritic" * (marking == "lenient")
     counts = "missing" if summary.not_reached == "missing" else "wrong"
     return [
-        f"We analysed the answers of {counted(len(results.people), kind + 'person', kind + 'people')}"
-        f" to {counted(len(results.passages), 'C-test passage')} "
+        f"We analysed the answers of {people} to "
+        f"{counted(len(results.passages), 'C-test passage')} "
         f"({counted(len(results.gaps), 'gap')}, {counted(summary.booklets, 'booklet')}) with "
         f"ctestlab {version('ctestlab')}.",
         f"Each gap was scored right or wrong against the key{lenient}; blanks were wrong."
@@ -115,9 +116,9 @@ def _scores(results: Results) -> list[str]:
         ""
         if np.isnan(summary.alpha)
         else f"With passages as items, α (Cronbach, 1951) was {summary.alpha:.2f}, with a 90% "
-        f"confidence interval of {summary.alpha_low:.2f} to {summary.alpha_high:.2f} (Feldt, 1965).",
+        f"interval of {summary.alpha_low:.2f} to {summary.alpha_high:.2f} (Feldt, 1965).",
         "Differential item functioning was tested at a false discovery rate of 5% (Benjamini & "
-        f"Hochberg, 1995), and flagged in {groups['flagged'].sum():,} of {len(groups):,} comparisons."
+        f"Hochberg, 1995), and found in {groups['flagged'].sum():,} of {len(groups):,} comparisons."
         if len(groups)
         else "",
         "The expected accuracy of the classification into bands (Rudner, 2005) was "

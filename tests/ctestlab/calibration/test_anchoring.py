@@ -53,9 +53,26 @@ def test_a_leaked_passage_and_a_changed_gap_drift_and_can_be_released(autumn):
     assert drifted["t2", 0] == pytest.approx(-1, abs=0.2)
     assert "Drift was found in t2" in verdict(spring)
     released = analyse(study, Plan(autumn, release=["t2"]))
-    assert abs(released.summary.mean) < 0.1 < spring.summary.mean
-    moved = released.calibration.passage_table["difficulty"] - autumn.passage_table["difficulty"]
-    assert moved["t2"] == pytest.approx(-1, abs=0.2)
+    assert released.summary.mean == pytest.approx(spring.summary.mean, abs=1e-3)
+
+
+@pytest.mark.parametrize("update", [False, True])
+def test_one_leaked_anchor_of_three_is_freed_and_moves_nobody(autumn, update):
+    bonus = np.zeros((4, 20))
+    bonus[1] = 1.5
+    spring = analyse(term([1, 2, 3, 5], bonus=bonus), Plan(autumn, update=update))
+    assert spring.people["ability"].mean() == pytest.approx(0, abs=0.1)
+    assert list(spring.passages["anchored"]) == [True, False, True, False]
+    assert list(spring.passages["decision"]) == ["keep", "revise", "keep", "keep"]
+    moved = spring.calibration.passage_table["difficulty"] - autumn.passage_table["difficulty"]
+    assert moved["t2"] == pytest.approx(-1.5, abs=0.2)
+
+
+def test_two_anchors_that_disagree_stop_the_calibration(autumn):
+    bonus = np.zeros((3, 20))
+    bonus[1] = 1.5
+    with pytest.raises(InputError, match=r"as t2 has.*--release"):
+        analyse(term([1, 2, 5], bonus=bonus), Plan(autumn))
 
 
 def test_only_the_gap_whose_key_changed_is_estimated_afresh(autumn):
@@ -108,11 +125,10 @@ def test_scoring_one_person_gives_what_scoring_the_class_does(autumn):
     assert score(autumn, alone).iloc[0].equals(score(autumn, study).iloc[7])
 
 
-def test_scoring_leaves_out_unknown_passages_and_says_so(autumn):
-    with pytest.warns(UserWarning, match="6,000 answers in t6 were left out"):
-        assert set(score(autumn, term([0, 6]))["gaps"]) == {20}
-    with pytest.raises(InputError, match="nobody answered a calibrated passage"):
-        score(autumn, term([5, 6]))
+@pytest.mark.parametrize("passages", [[0, 6], [5, 6]])
+def test_scoring_stops_at_unknown_passages(autumn, passages):
+    with pytest.raises(InputError, match=r"lacks.* t6.*--unpiloted"):
+        score(autumn, term(passages))
 
 
 def test_scoring_refuses_another_text_and_keeps_the_calibrated_key(autumn):

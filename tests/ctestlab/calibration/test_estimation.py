@@ -8,6 +8,7 @@ from ctestlab.calibration.analysis import analyse
 from ctestlab.calibration.levels import Z90
 from ctestlab.calibration.plan import Plan
 from ctestlab.calibration.verdict import verdict
+from ctestlab.errors import InputError
 
 pytestmark = pytest.mark.filterwarnings("error")
 OVERLAPPING = np.repeat([[0, 1, 2], [2, 3, 4]], 200, axis=0)
@@ -79,17 +80,23 @@ def test_a_common_passage_links_unequal_groups():
     assert "not all linked" not in verdict(results)
 
 
-def test_booklets_without_a_common_passage_say_what_links_them():
+def test_booklets_without_a_common_passage_need_the_word_that_groups_are_alike():
     bank = SimulatedBank(6)
     bank.difficulty[3:] += 2
     ability = bank.rng.normal(size=400)
     study = bank.study(ability, APART)
-    loose, random = analyse(study), analyse(study, Plan(equal_groups=True))
-    assert "share no passage" in verdict(loose) and "roughly equally able" in verdict(loose)
+    with pytest.raises(InputError, match=r"Are the groups alike.*--equal-groups"):
+        analyse(study)
+    random = analyse(study, Plan(equal_groups=True))
     assert "your word" in verdict(random)
     assert lead_of_second_half(random) == pytest.approx(0, abs=0.05)
-    assert loose.passages["se"].min() > 3 * random.passages["se"].max()
-    assert loose.people["se"].mean() > random.people["se"].mean() + 0.1
+
+
+def test_an_outside_score_that_is_mostly_noise_links_nothing():
+    bank = SimulatedBank(6)
+    truth = bank.rng.normal(np.repeat([-1, 1], 200), 1)
+    with pytest.raises(InputError, match="outside scores cannot link them"):
+        analyse(bank.study(truth, APART, ability=bank.rng.normal(truth, 2)))
 
 
 def test_outside_scores_link_booklets_without_a_common_passage():

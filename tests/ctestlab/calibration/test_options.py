@@ -11,7 +11,7 @@ from bs4 import BeautifulSoup
 from click.testing import CliRunner
 
 from benchmarks.simulated_bank import SimulatedBank
-from ctestlab import load
+from ctestlab import calibrate, load
 from ctestlab.calibration.analysis import analyse
 from ctestlab.calibration.checks.decisions import RUSHED
 from ctestlab.calibration.plan import Plan
@@ -20,7 +20,7 @@ from ctestlab.calibration.storage import load_calibration
 from ctestlab.calibration.verdict import verdict
 from ctestlab.cli import main
 from ctestlab.errors import InputError
-from ctestlab.report.page import report_page
+from ctestlab.report.page import report_pages
 from ctestlab.study import LEVELS, write_study
 from features.passages import parse_passage
 
@@ -40,7 +40,7 @@ def test_gaps_not_reached_are_missing_for_difficulties_and_wrong_for_scores():
     unhurried = bank.study(bank.rng.normal(size=300))
     study = stopping(unhurried, unhurried.people.index[:120])
     truth = analyse(unhurried).gaps["difficulty"][-10:]
-    wrong, missing = analyse(study), analyse(study, Plan(not_reached="missing"))
+    wrong, missing = analyse(study, Plan(not_reached="wrong")), analyse(study)
 
     assert (wrong.gaps["difficulty"][-10:] - truth).mean() > 0.8
     assert wrong.gaps["reason"].str.endswith(RUSHED).tolist() == [False] * 50 + [True] * 10
@@ -51,13 +51,45 @@ def test_gaps_not_reached_are_missing_for_difficulties_and_wrong_for_scores():
     assert (missing.people["gaps"] == 60).all()
 
 
+def test_people_who_run_out_of_time_anywhere_in_the_last_passage_leave_it_as_it_is():
+    bank = SimulatedBank(4, seed=3)
+    ability = bank.rng.normal(size=300)
+    unhurried = bank.study(ability)
+    answers, slow = unhurried.answers.copy(), np.argsort(ability + bank.rng.normal(size=300))[:90]
+    last = pd.Series(bank.rng.integers(0, 18, 90), unhurried.people.index[slow])
+    late = (answers["passage_id"] == "t3") & (answers["gap"] > answers["person_id"].map(last))
+    answers.loc[late, ["answer", "correct"]] = "", False
+    truth, found = analyse(unhurried), analyse(replace(unhurried, answers=answers))
+    error = (found.gaps["difficulty"] - truth.gaps["difficulty"]).to_numpy()
+    assert error[60:].mean() == pytest.approx(0, abs=0.15)
+    assert (found.people["ability"] - truth.people["ability"])[slow].mean() < -0.3
+    assert "The test was speeded" in verdict(found)
+
+
+@pytest.mark.parametrize(("people", "seed"), [(100, 0), (100, 1), (300, 2), (300, 3)])
+def test_skipping_the_gaps_of_a_hard_last_passage_is_not_speededness(people, seed):
+    bank = SimulatedBank(4, seed=seed)
+    bank.difficulty[3] += 2.5
+    study = bank.study(bank.rng.normal(size=people))
+    answers = study.answers.replace({"answer": {"": "xx"}})
+    answers.loc[~answers["correct"] & (bank.rng.random(len(answers)) < 0.4), "answer"] = ""
+    assert analyse(replace(study, answers=answers)).summary.stopped == 0
+
+
+def test_a_language_that_contradicts_the_calibration_stops_scoring():
+    line = ["score", str(FORMAT_1.with_name("format_2")), str(FORMAT_1 / "study"), "--language"]
+    result = CliRunner().invoke(main, [*line, "de"])
+    assert result.exit_code == 2 and "made with --language en" in result.stderr
+    assert CliRunner().invoke(main, [*line, "en"]).exit_code == 0
+
+
 @pytest.mark.parametrize("after", [0, 15])
 def test_what_nobody_reached_is_not_judged_and_does_not_break_the_report(after):
     study = SimulatedBank(3).study(np.linspace(-1, 1, 30))
     results = analyse(stopping(study, study.people.index, after=after), Plan(not_reached="missing"))
     last = results.gaps.iloc[-1]
     assert last["people"] == 0 and last["se"] > 1 and np.isnan(last["error_rate"])
-    page = BeautifulSoup(report_page(results), "html.parser")
+    page = BeautifulSoup(report_pages(results).for_the_author, "html.parser")
     assert "30 of 30 people stopped early" in page.find(id="speed").text
     assert "nan" not in page.text.split() and "nan%" not in page.text
 
@@ -77,14 +109,16 @@ def test_a_dropped_gap_stays_out_of_scores_and_is_named(recwarn, unpiloted):
     ("abilities", "said"), [([50] * 5, ["right"]), ([-50] * 5, ["wrong"]), ([-50, 50], [])]
 )
 def test_a_study_whose_answers_are_all_alike_is_not_for_scoring(abilities, said):
-    remarks = " ".join(analyse(SimulatedBank(2).study(np.array(abilities))).summary.remarks)
+    remarks = verdict(analyse(SimulatedBank(2).study(np.array(abilities))))
     assert re.findall(r"Every answer is (\w+)", remarks) == said
 
 
-def test_another_first_language_than_the_anchors_is_pointed_out():
+@pytest.mark.parametrize("option", [{"first_language": "es"}, {"length": "hidden"}])
+def test_conditions_that_contradict_the_anchor_are_refused(option):
     anchor = load_calibration(FORMAT_1.with_name("format_2"))
-    assert not on_first_language(Plan(anchor, first_language="de"))
-    assert "was “de”" in on_first_language(Plan(anchor, first_language="es"))[0]
+    assert Plan(anchor, first_language="de", length="shown").conditions("en") == anchor.conditions
+    with pytest.raises(InputError, match="holds only for that"):
+        Plan(anchor, **option)
 
 
 def test_lenient_marking_is_stored_and_used_in_scoring():
@@ -103,7 +137,7 @@ def test_lenient_marking_is_stored_and_used_in_scoring():
     with pytest.warns(UserWarning, match=f"lenient, which accepted {plain.sum()} answers"):
         assert score(lenient.calibration, accented)["correct"].iloc[-1] == plain.sum()
     assert f"accepted {plain.sum()} answers" in verdict(lenient)
-    with pytest.raises(InputError, match="anchor's marking was lenient"):
+    with pytest.raises(InputError, match="made with --marking lenient"):
         Plan(lenient.calibration, marking="strict")
 
 
@@ -127,16 +161,11 @@ def test_calibrate_and_score_give_the_bands_of_the_paper_table(tmp_path):
     ]
 
 
-@pytest.mark.parametrize(("lower_by", "warned"), [(0, False), (2, True)])
-def test_levels_far_from_the_peoples_own_are_named_in_the_verdict(monkeypatch, lower_by, warned):
-    from ctestlab.calibration import fitting
-
-    link, fit = replace(load_calibration(FORMAT_1).text, line=[0, 1]), fitting.added
-    monkeypatch.setattr(fitting, "added", lambda *given: replace(fit(*given), text=link))
+def test_people_get_a_level_only_from_boundaries_fitted_to_their_own():
     bank = SimulatedBank(4)
-    study = bank.study(bank.rng.normal(1, 1.5, 150))
-    own = analyse(study).people["cefr"].map(LEVELS.index).sub(lower_by).clip(lower=0)
-    results = analyse(replace(study, people=study.people.assign(cefr=np.take(LEVELS, own))))
-    assert ("levels higher on average" in verdict(results)) == warned
-    assert (results.people["cefr_fitted"] == results.people["given_cefr"]).mean() > 0.9
-    assert "Boundaries fitted" in report_page(results)
+    ability = bank.rng.normal(0, 1.5, 150)
+    own = np.take(LEVELS, np.digitize(ability, [-1, 1]) + 1)
+    results = calibrate(bank.study(ability, cefr=own)).results
+    assert "cefr" not in results.people
+    assert (results.people["cefr_fitted"] == own).mean() > 0.75
+    assert "Boundaries fitted" in report_pages(results).for_anyone

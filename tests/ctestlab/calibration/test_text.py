@@ -6,15 +6,14 @@ from pathlib import Path
 import numpy as np
 import pandas as pd
 import pytest
-from scipy.special import expit, ndtri
 
 import lltm
 from benchmarks.simulated_bank import SimulatedBank
 from ctestlab import load
 from ctestlab.calibration import explanation, gap_model
 from ctestlab.calibration.analysis import analyse
-from ctestlab.calibration.levels import MASTERY, person_boundaries
 from ctestlab.calibration.pretrained import passages
+from ctestlab.calibration.pretrained.gaps import design
 from ctestlab.calibration.storage import load_calibration, save_calibration
 from ctestlab.calibration.verdict import verdict
 from ctestlab.errors import InputError
@@ -66,7 +65,8 @@ class StandIn:
 @pytest.fixture
 def model(monkeypatch):
     model = StandIn(260)
-    monkeypatch.setattr(passages, "passage_model", lambda language: model)
+    for module in (passages, design):
+        monkeypatch.setattr(module, "passage_model", lambda language: model)
     monkeypatch.setattr(gap_model, "features_of", model.gap_features)
     monkeypatch.setattr(gap_model, "shipped_names", lambda conditions: ["passage_difficulty"])
     monkeypatch.setattr(gap_model, "shipped_prior", lambda *_: PRIOR)
@@ -88,11 +88,12 @@ def test_new_passages_land_on_the_calibrations_scale(
     assert np.mean((table["low"] < truth) & (truth < table["high"])) > 0.85
 
 
-def test_levels_rise_with_ability_and_lie_within_their_range(model):
-    people = analyse(model.study(5)).people.sort_values("ability")
-    assert people["cefr"].is_monotonic_increasing and people["cefr"].nunique() > 3
-    assert people["cefr"].between(people["cefr_low"], people["cefr_high"]).all()
-    assert (people["cefr_low"] < people["cefr_high"]).mean() > 0.5
+def test_passages_get_levels_within_their_range_and_people_get_none(model):
+    results = analyse(model.study(20))
+    table = results.passages.sort_values("difficulty")
+    assert table["cefr"].is_monotonic_increasing and table["cefr"].nunique() > 2
+    assert table["cefr"].between(table["cefr_low"], table["cefr_high"]).all()
+    assert not {"cefr", "cefr_low", "cefr_high"} & {*results.people, *results.score_table}
 
 
 def test_without_the_encoder_a_study_is_still_calibrated_and_told_so(model):
@@ -122,13 +123,3 @@ def test_format_1_jump_starts_with_the_shipped_model():
     assert 0 < abs(table["difficulty"][1] - table["difficulty"][0]) < 0.3  # 19 gaps are known
     same, revised, unknown = table["high"] - table["low"]
     assert same > 0 and 1.5 * max(same, revised) < unknown
-
-
-def test_mastering_the_average_passage_gives_its_level():
-    saved = load_calibration(FORMAT_1)
-    average = saved.passage_table["difficulty"].mean()
-    link = replace(saved.text, line=[average, 0.5])  # the average passage parts B1 from B2
-    places, _ = person_boundaries(saved, link)
-    gaps = average + saved.scale.gap_sd * ndtri(np.linspace(0.001, 0.999, 500))
-    assert expit(places[2] - gaps).mean() == pytest.approx(MASTERY, abs=0.01)
-    assert np.diff(places) == pytest.approx(1)

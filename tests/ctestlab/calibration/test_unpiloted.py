@@ -18,7 +18,7 @@ from ctestlab.calibration.prediction import predict_gaps
 from ctestlab.calibration.scoring import score
 from ctestlab.calibration.storage import as_record, from_record, load_calibration
 from ctestlab.cli import main
-from ctestlab.report.page import report_page
+from ctestlab.report.page import report_pages
 from ctestlab.study import read_study
 
 FORMAT_1, FORMAT_2 = (Path(__file__).parent / f"format_{number}" for number in (1, 2))
@@ -132,7 +132,7 @@ def test_the_report_names_the_causes_and_a_planted_surprise(study):
     results = analyse(simulated(study, truth, 200, 0))
     assert results.gaps["surprise"][planted] == "harder"
     assert (results.gaps["surprise"] != "").sum() <= 3
-    page = BeautifulSoup(report_page(results), "html.parser")
+    page = BeautifulSoup(report_pages(results).for_the_author, "html.parser")
     assert "harder for these people when" in page.find(id="hardness").text
     assert "many letters are missing" in page.find(id="hardness").text
     assert page.find(id="surprises").find("tbody").find_all("td")[1].text == "the"

@@ -15,6 +15,7 @@ from ctestlab.calibration.analysis import analyse
 from ctestlab.calibration.plan import Plan
 from ctestlab.calibration.scoring import score
 from ctestlab.calibration.storage import load_calibration
+from ctestlab.calibration.verdict import verdict
 from ctestlab.errors import InputError
 from ctestlab.report import output
 from ctestlab.study import read_passages
@@ -59,7 +60,7 @@ def test_the_same_sitting_is_not_counted_twice_even_under_other_ids():
     for again in (pilot, intake, renamed):
         with pytest.raises(InputError, match="would count them twice"):
             analyse(again, Plan(bank, update=True))
-    assert "already holds answers" in " ".join(analyse(intake, Plan(bank)).summary.remarks)
+    assert "already holds answers" in verdict(analyse(intake, Plan(bank)))
 
 
 def test_a_sitting_is_known_again_without_one_of_its_gaps():
@@ -96,7 +97,7 @@ def test_an_update_needs_an_anchor():
 
 
 def test_updating_in_place_keeps_the_earlier_results_and_counts_who_saw_what(tmp_path, monkeypatch):
-    monkeypatch.setattr(output, "_report", lambda results: "report")
+    monkeypatch.setattr(output, "_reports", lambda results: ("report", "report"))
     pilot, intake, _ = two_sittings(25, 60)
     intake = replace(intake, answers=intake.answers[intake.answers["passage_id"] != "t3"])
     calibrate(pilot).save(tmp_path)
@@ -110,7 +111,7 @@ def test_updating_in_place_keeps_the_earlier_results_and_counts_who_saw_what(tmp
 @pytest.mark.parametrize("update", [False, True])
 def test_format_1_serves_as_an_anchor(tmp_path, monkeypatch, update):
     """With its own people again, nothing should move."""
-    monkeypatch.setattr(output, "_report", lambda results: "report")
+    monkeypatch.setattr(output, "_reports", lambda results: ("report", "report"))
     monkeypatch.setattr(repeats, "check", lambda *_: [])
     calibrate(FORMAT_1 / "study", anchor=FORMAT_1, update=update, text=False).save(tmp_path)
     assert json.loads((tmp_path / "calibration.json").read_bytes())["format"] == 3

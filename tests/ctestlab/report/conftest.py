@@ -9,7 +9,7 @@ from scipy.special import expit
 from ctestlab.calibration.analysis import analyse
 from ctestlab.calibration.plan import Plan
 from ctestlab.datasets.sample_study import sample_passages
-from ctestlab.report.page import report_page
+from ctestlab.report.page import report_pages
 from ctestlab.study.model import Study, describe_passages, describe_people, mark_answers
 from features.passages import parse_passage
 
@@ -80,4 +80,4 @@ def results_of():
 
 @pytest.fixture(scope="session")
 def html_of(results_of):
-    return cache(lambda name: report_page(results_of(name)))
+    return cache(lambda name: report_pages(results_of(name)).for_the_author)

@@ -30,6 +30,7 @@ def open_report(browser, html_of, tmp_path):
 @pytest.mark.parametrize("name", ["12 people", "300 people", "hostile"])
 def test_on_a_phone_every_decision_is_in_view(open_report, name):
     tab = open_report(name)
+    tab.locator("details").evaluate_all("all => all.forEach(one => one.open = true)")
     edges = tab.locator("td.decision").evaluate_all(RIGHT_EDGES)
     assert len(edges) > 80 and max(edges) <= PHONE["width"]
     assert tab.evaluate("document.documentElement.scrollWidth") <= PHONE["width"]

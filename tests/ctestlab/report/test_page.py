@@ -8,8 +8,8 @@ import pandas as pd
 import pytest
 from bs4 import BeautifulSoup
 
+import ctestlab
 from ctestlab.calibration.checks.decisions import TOO_EASY, gaps_by_need, passages_by_need
-from ctestlab.calibration.results import read_results, write_results
 from ctestlab.report import page, readings
 
 ALL = ["1 person", "12 people", "30 people", "300 people", "one passage", "marks", "hostile"]
@@ -34,10 +34,10 @@ def test_every_report_is_whole_and_names_the_files_but_no_person(read, name):
     text = words(report.body)
     assert {"people.csv", "results.xlsx"} <= {tag.text for tag in report.header("strong")}
     assert not re.search(r"\b(nan|NaN|None|inf)\b|simulated-\d", text)
-    assert {link["href"] for link in report("a")} == {f"#{x['id']}" for x in report("section")}
+    assert len(report("details")) > 10 and not report.select("details[open]")
     assert all(image["src"].startswith("data:") and image["alt"] for image in report("img"))
     assert all("Simulated people" in figure.figcaption.text for figure in report("figure"))
-    for section in report("section"):
+    for section in report("details"):
         points = re.search(r"\b(dots?|line|grey band|ticks|curves)\b", words(section))
         assert section.img or not points, section["id"]
 
@@ -55,7 +55,7 @@ def test_with_few_people_nothing_is_pronounced_sound(read, name):
 @pytest.mark.parametrize("name", ["30 people", "300 people", "marks"])
 def test_the_planted_gaps_and_their_passage_come_first(read, name):
     report = read(name)
-    assert "Revise 1 passage: last." in words(report.header)
+    assert words(report.header.li).startswith("revise The passage last:")
     assert rows(report.find(id="passages"))[0][:3] == [
         "last",
         "revise a quarter or more of its gaps need work",
@@ -72,7 +72,7 @@ def test_the_planted_gaps_and_their_passage_come_first(read, name):
 
 @pytest.mark.parametrize("name", ["12 people", "30 people", "300 people"])
 def test_the_missing_spelling_is_named_in_the_verdict(read, name):
-    assert "“color” for “colour”" in words(read(name).header)
+    assert "last, gap 5 (colour): “color” may belong in the key" in words(read(name).header)
 
 
 def test_marks_alone_say_why_the_key_is_not_checked(read):
@@ -90,6 +90,27 @@ def test_common_mistakes_are_listed_by_kind_and_none_is_proposed_for_the_key(rea
         "another spelling",
     ]
     assert not read("marks").find(id="mistakes")
+
+
+@pytest.mark.parametrize("name", ["12 people", "300 people"])
+def test_the_copy_to_hand_on_holds_no_solution_and_no_id(results_of, name):
+    results = results_of(name)
+    notes = {"warnings": ["simulated-3 stopped."], "reading": ["far[mers] was typed in full."]}
+    pages = page.report_pages(replace(results, summary=replace(results.summary, **notes)))
+    public, private = (BeautifulSoup(html, "html.parser") for html in pages)
+    for secret in ("farmers", "far[mers]", "colour", "color", "has a market", "simulated-3"):
+        assert secret in private.body.text and secret not in pages.for_anyone
+    assert "holds the test's solutions" in words(private.header)
+    assert "last, gap 5: another answer may belong in the key" in words(public.header)
+
+
+def test_the_first_screen_is_short_and_the_foot_identifies_the_run(read, results_of):
+    report = read("300 people")
+    assert len(words(report.header).split()) < 250
+    assert report.h2.text.startswith("The test is good enough for placement")
+    checksum = results_of("300 people").summary.checksums["marked answers"]
+    assert all(part in report.footer.text for part in (ctestlab.__version__, checksum, "Seed 0"))
+    assert checksum != results_of("30 people").summary.checksums["marked answers"]
 
 
 def test_a_users_text_stays_text(read):
@@ -139,22 +160,18 @@ def test_a_report_with_room_for_one_passage_shows_the_worst(results_of, monkeypa
     monkeypatch.setitem(page.MOST, "passages", 1)
     monkeypatch.setitem(page.MOST, "rows", 2)
     with matplotlib.rc_context({"font.size": 7}):
-        report = BeautifulSoup(page.report_page(results_of("12 people")), "html.parser")
+        report = BeautifulSoup(
+            page.report_pages(results_of("12 people")).for_the_author, "html.parser"
+        )
         assert matplotlib.rcParams["font.size"] == 7
     assert [heading.contents[0].strip() for heading in report("h4")] == ["last"]
     assert "The first 2 of 4" in report.find(id="passages").text
 
 
-@pytest.mark.parametrize("name", ["1 person", "30 people"])
-def test_stored_results_give_the_same_report(results_of, html_of, tmp_path, name):
-    write_results(results_of(name), tmp_path / "results.json")
-    assert page.report_page(read_results(tmp_path / "results.json")) == html_of(name)
-
-
-def test_a_report_needs_neither_the_book_nor_jupyter():
+def test_a_report_needs_neither_the_book_nor_torch():
     code = (
         "import sys, ctestlab.calibration; assert 'matplotlib' not in sys.modules; "
         "import ctestlab.report.page; print(*sys.modules)"
     )
     loaded = subprocess.check_output([sys.executable, "-c", code], text=True).split()
-    assert not {"ctestlab.book", "ctestlab.chapter", "papermill", "IPython"} & set(loaded)
+    assert not {"ctestlab.book", "ctestlab.chapter", "papermill", "torch"} & set(loaded)
