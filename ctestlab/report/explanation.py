@@ -17,7 +17,7 @@ def hardness(results: Results) -> str:
     weights = results.weights
     harder, easier = weights[weights["low"] > 0], weights[weights["high"] < 0]
     sentences = [
-        f"A gap is {way} for these people {_when(some.head(_NAMED))}."
+        f"What makes a gap {way} for these people: {_causes(some.head(_NAMED))}."
         for way, some in (("harder", harder), ("easier", easier))
         if len(some)
     ]
@@ -65,9 +65,6 @@ def surprises(results: Results, most: int) -> Listing | None:
     )
 
 
-def _when(weights: pd.DataFrame) -> str:
-    clauses = [
-        f"when {meaning} ({effect:+.1f} logits)"
-        for meaning, effect in weights[["meaning", "effect"]].values
-    ]
-    return " and ".join(filter(None, [", ".join(clauses[:-1]), clauses[-1]]))
+def _causes(weights: pd.DataFrame) -> str:
+    pairs = weights[["meaning", "effect"]].values
+    return "; ".join(f"{meaning} ({effect:+.1f} logits)" for meaning, effect in pairs)

@@ -1,9 +1,8 @@
 """A paragraph of methods with its references, which says what one calibration did."""
 
-from importlib.metadata import version
-
 import numpy as np
 
+from ctestlab import __version__
 from ctestlab.calibration.results import Results
 from ctestlab.study.findings import counted, listed
 
@@ -57,7 +56,7 @@ def _data(results: Results) -> list[str]:
         f"We analysed the answers of {people} to "
         f"{counted(len(results.passages), 'C-test passage')} "
         f"({counted(len(results.gaps), 'gap')}, {counted(summary.booklets, 'booklet')}) with "
-        f"ctestlab {version('ctestlab')}.",
+        f"ctestlab {__version__}.",
         f"Each gap was scored right or wrong against the key{lenient}; blanks were wrong."
         if summary.typed
         else "Each gap had been marked right or wrong.",

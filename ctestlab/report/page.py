@@ -6,12 +6,12 @@ It comes in two copies. The author's holds everything; the one for handing on is
 
 import warnings
 from dataclasses import replace
-from importlib.metadata import version
 from typing import NamedTuple
 
 import matplotlib
 import pandas as pd
 
+from ctestlab import __version__
 from ctestlab.calibration import verdict
 from ctestlab.calibration.checks.decisions import ENOUGH_PEOPLE, passages_by_need, without_words
 from ctestlab.calibration.results import Results
@@ -112,7 +112,7 @@ def _page(results: Results, pictures: dict[str, _Drawn | None], authors_copy: bo
         verdict=verdict,
         enough_people=ENOUGH_PEOPLE,
         most=MOST,
-        version=version("ctestlab"),
+        version=__version__,
     )
 
 

@@ -6,6 +6,8 @@ import threading
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
+import numpy as np
+import pandas as pd
 import pytest
 from click.testing import CliRunner
 
@@ -96,6 +98,21 @@ def test_a_full_disk_is_named_and_changes_nothing(monkeypatch, owner, name):
     result = run("calibrate spring --anchor bank --update --out bank")
     assert result.exit_code == 2 and "Make room on the disk" in result.stderr
     assert contents("bank") == before
+
+
+@pytest.mark.parametrize("layout", ["long", "wide"])
+def test_a_passage_that_the_bank_lacks_stops_scoring_until_it_is_ignored(layout):
+    study = SimulatedBank(4).study(np.linspace(-1, 1, 20))
+    write_study(study, Path("more"))
+    if layout == "wide":
+        answers = study.answers
+        answers = answers.assign(column=answers["passage_id"] + "_" + answers["gap"].astype(str))
+        wide = answers.pivot(index="person_id", columns="column", values="answer")
+        wide.to_csv("more/answers.csv")
+    stopped = run("score bank more")
+    assert stopped.exit_code == 2 and "--unpiloted" in stopped.stderr
+    assert run("score bank more --ignore t3 --out scores.csv").exit_code == 0
+    assert list(pd.read_csv("scores.csv")["gaps"]) == [60] * 20
 
 
 def test_the_command_and_the_function_give_the_same_files():

@@ -133,6 +133,6 @@ def test_the_report_names_the_causes_and_a_planted_surprise(study):
     assert results.gaps["surprise"][planted] == "harder"
     assert (results.gaps["surprise"] != "").sum() <= 3
     page = BeautifulSoup(report_pages(results).for_the_author, "html.parser")
-    assert "harder for these people when" in page.find(id="hardness").text
-    assert "many letters are missing" in page.find(id="hardness").text
+    assert "harder for these people: " in page.find(id="hardness").text
+    assert "many letters missing" in page.find(id="hardness").text
     assert page.find(id="surprises").find("tbody").find_all("td")[1].text == "the"

@@ -98,7 +98,15 @@ def test_the_copy_to_hand_on_holds_no_solution_and_no_id(results_of, name):
     notes = {"warnings": ["simulated-3 stopped."], "reading": ["far[mers] was typed in full."]}
     pages = page.report_pages(replace(results, summary=replace(results.summary, **notes)))
     public, private = (BeautifulSoup(html, "html.parser") for html in pages)
-    for secret in ("farmers", "far[mers]", "colour", "color", "has a market", "simulated-3"):
+    for secret in (
+        "farmers",
+        "far[mers]",
+        "colour",
+        "“color”",
+        "col[or]",
+        "has a market",
+        "simulated-3",
+    ):
         assert secret in private.body.text and secret not in pages.for_anyone
     assert "holds the test's solutions" in words(private.header)
     assert "last, gap 5: another answer may belong in the key" in words(public.header)
