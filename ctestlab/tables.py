@@ -21,7 +21,7 @@ _WIDEST = 100  # characters of a column
 # A spreadsheet would run such a CSV cell as a formula; a plain number is harmless. It gets
 # an apostrophe in front, as does one that looks guarded already, so that reading can undo it.
 _FORMULA = re.compile(r"^(?='*[=+\-@\t\r])(?![+-]\d+(?:\.\d+)?\Z)")
-_GUARD = re.compile(r"^'(?='*[=+\-@\t\r])")
+GUARD = re.compile(r"^'(?='*[=+\-@\t\r])")
 _NOT_IN_XML = re.compile(r"[\x00-\x08\x0b\x0c\x0e-\x1f\ufffe\uffff]")
 
 
@@ -49,7 +49,7 @@ def read_table(written: bytes) -> pd.DataFrame:
     texts = dict.fromkeys(("person_id", "passage_id", "source_id", "word", "band"), str)
     table = pd.read_csv(io.BytesIO(written), dtype=texts, keep_default_na=False, na_values=[""])
     for column in table.select_dtypes("str"):
-        table[column] = table[column].fillna("").str.replace(_GUARD, "", regex=True)
+        table[column] = table[column].fillna("").str.replace(GUARD, "", regex=True)
     return table
 
 

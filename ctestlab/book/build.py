@@ -99,7 +99,7 @@ def choose_source(study: object, reading: ReadOptions | None = None) -> Source:
 def _own_study(path: Path, reading: ReadOptions | None) -> Path:
     """Read the study, and return a path from which a notebook reads the same with no options."""
     with warnings.catch_warnings(action="ignore", category=StudyWarning):  # printed as notes
-        study = read_study(path, reading)
+        study = read_study(path, options=reading)
     for note in study.notes:
         print(note, file=sys.stderr)
     if not reading:

@@ -82,10 +82,10 @@ _FOR_STUDIES = [
     ),
     _choice("--cells", "answers marks", "Typed answers, or 0/1 marks."),
     _choice("--gap-order", "number position", "What gives a column's gap."),
-    _choice("--empty-passage", "not-given wrong", "What a passage without any answer means."),
-    click.option(
-        "--blank-code", default="-99", show_default=True, help="Stands for a gap left blank."
+    _choice(
+        "--empty-passage", "not-given wrong booklet", "What a passage without any answer means."
     ),
+    click.option("--blank-code", help="Always stands for a gap left blank, as --blank-code=-99."),
     _choice("--attempt", "first last all", "Which of a person's attempts counts."),
     click.option("--keep-unfinished", is_flag=True, help="Score attempts never submitted."),
     click.option("--keep-previews", is_flag=True, help="Score previews and test responses."),

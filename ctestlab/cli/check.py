@@ -31,7 +31,7 @@ def check(study: Path, scores: bool, out: Path | None, reading: "ReadOptions") -
 
     try:
         with warnings.catch_warnings(action="ignore", category=StudyWarning):  # listed below
-            read = read_study(study, reading)
+            read = read_study(study, options=reading)
     except StudyError as error:
         click.echo(_by_place(error.notes), err=True, nl=bool(error.notes))
         heading = f"{counted(len(error.faults), 'fault')} to mend."

@@ -5,15 +5,15 @@ from dataclasses import dataclass, field, replace
 import pandas as pd
 
 from ctestlab.errors import InputError
-from ctestlab.study import attempts, limits
+from ctestlab.study import exports, limits
 from ctestlab.study.findings import PEOPLE_NAMED, Findings, counted, listed, quoted
 from ctestlab.study.headings import loosely, split_gap_heading
-from ctestlab.study.long import long_entries, repeated, require_ids
+from ctestlab.study.long import given_entries, long_entries, repeated, require_ids
 from ctestlab.study.marking import NO_PASSAGES, scored
 from ctestlab.study.matching import Matcher
 from ctestlab.study.moodle import moodle_blocks, slots_of
 from ctestlab.study.options import ReadOptions
-from ctestlab.study.passages import Bank
+from ctestlab.study.passages import PassageSet
 from ctestlab.study.people import (
     PROPERTIES,
     identify,
@@ -23,8 +23,9 @@ from ctestlab.study.people import (
 )
 from ctestlab.study.table import Table, each, recode
 from ctestlab.study.totals import read_totals, score_columns
+from ctestlab.study.trials import as_wide, list_column
 from ctestlab.study.values import is_missing, tidy_id, whole_number
-from ctestlab.study.wide import Block, entries_of, gap_columns, wide_blocks
+from ctestlab.study.wide import Block, entries_of, gap_columns, wide_blocks, with_blanks_settled
 
 _LAYOUTS = {
     "long": "a long table, with a row for each gap",
@@ -33,6 +34,7 @@ _LAYOUTS = {
     "moodle": "Moodle's quiz responses",
     "qualtrics": "a Qualtrics export",
     "limesurvey": "a LimeSurvey export",
+    "survey": "the responses to a form or survey",
 }
 
 
@@ -55,8 +57,11 @@ class Answers:
 
 def read_answers(table: Table, matcher: Matcher, options: ReadOptions, found: Findings) -> Answers:
     """Read and score a table of any layout."""
+    if (lists := list_column(table)) is not None:
+        table = as_wide(table, lists, matcher, found)
     layout = options.layout or _layout_of(table)
-    scores = score_columns(table, matcher) if layout == "wide" and not options.layout else {}
+    may_be_totals = layout in ("wide", "survey") and not options.layout
+    scores = score_columns(table, matcher) if may_be_totals else {}
     gaps = {c for group in gap_columns(table, matcher).values() for c, _ in group} - set(scores)
     if (
         scores
@@ -70,12 +75,14 @@ def read_answers(table: Table, matcher: Matcher, options: ReadOptions, found: Fi
         found.note(table.name, "an empty cell was left blank and is wrong; no row is not given.")
         ids = people.ids[people.ids != ""]
         known = kept_beside_answers(table, ids, options, found)
-        answers = Answers(entries, known, people.stand_ins)
+        entries, cautions = given_entries(entries, table, options, found)
+        answers = Answers(entries, known, people.stand_ins, cautions)
     else:
         answers, ids = _by_person(table, layout, matcher, options, found)
     answers = _once_each(answers, table, options, found)
     rows = _without_dropped_gaps(answers.rows, table, matcher, found)
-    rows = scored(rows, table, matcher.bank, options, found)
+    rows = scored(rows, table, matcher, found)
+    _check_split_ids(rows, table, found)
     if len(rows):
         idle = ids.drop_duplicates().astype(str)
         idle = idle[~idle.isin(rows["person_id"].unique())]
@@ -101,7 +108,7 @@ def _totals(table: Table, scores: dict[int, str], matcher: Matcher, found: Findi
     return Answers(rows, known, people.stand_ins)
 
 
-def outline_of(table: Table) -> Bank:
+def outline_of(table: Table) -> PassageSet:
     """Take the passages' ids and sizes from a table of marks or totals that comes without texts."""
     places = table.optional("passage_id", "gap")
     sizes: dict[str, int] = {}
@@ -123,11 +130,13 @@ def outline_of(table: Table) -> Bank:
         sizes = {name: size for name, size in sizes.items() if size > 1}
     if not (sizes := {name: size for name, size in sizes.items() if name}):
         raise InputError(NO_PASSAGES)
-    return Bank.outline(sizes)
+    return PassageSet.outline(sizes)
 
 
 def looks_like_answers(table: Table) -> bool:
     """Tell people's answers from the tables that our commands write."""
+    if list_column(table) is not None:
+        return True
     if table.find("passage_id") is not None and table.find("person_id") is None:
         return False
     names = [split[0] for split in map(split_gap_heading, table.headings) if split]
@@ -138,38 +147,27 @@ def _layout_of(table: Table) -> str:
     long_columns = table.optional("passage_id", "gap", "answer", "correct")
     if "gap" in long_columns or {"passage_id", "answer"} <= long_columns.keys():
         return "long"
-    first_rows = table.cells.head(2).to_numpy().ravel()
-    if len(table.under(["responseid", "startdate", "finished", "recordeddate"])) > 2 or any(
-        '"ImportId"' in cell for cell in first_rows
-    ):
-        return "qualtrics"
-    if slots_of(table):
-        return "moodle"
-    if table.under(["submitdate", "datesubmitted", "lastpage", "startlanguage"]) or any(
-        "[SQ" in heading.upper() for heading in table.headings
-    ):
-        return "limesurvey"
-    return "wide"
+    tool = exports.tool_of(table)
+    return "moodle" if tool != "qualtrics" and slots_of(table) else tool or "wide"
 
 
 def _by_person(
     table: Table, layout: str, matcher: Matcher, options: ReadOptions, found: Findings
 ) -> tuple[Answers, pd.Series]:
     """Read any layout that has a row for each person or attempt. Also say whose each row is."""
-    if layout == "qualtrics":
-        table = attempts.without_labels(table, found)
     slots = slots_of(table) if layout == "moodle" else []
     groups = {} if layout == "moodle" else gap_columns(table, matcher)
     gaps = {slot.response for slot in slots} | {c for group in groups.values() for c, _ in group}
-    if not gaps or table.cells.empty:
-        raise InputError(
-            f"{table.name}: no answers were found. Use the columns person_id, passage_id, gap "
-            "and answer, or a column for each gap, headed as in market_1. From Moodle, download "
-            "the responses and not the grades."
-        )
-    whole, (table, skipped) = table, attempts.real_attempts(table, layout, options, found)
-    is_export = layout != "wide"
-    used = {} if is_export else table.optional("passage_id", *PROPERTIES)
+    no_answers = InputError(
+        f"{table.name}: no answers were found. Use the columns person_id, passage_id, gap "
+        "and answer, or a column for each gap, headed as in market_1. From Moodle, download "
+        "the responses and not the grades."
+    )
+    if table.cells.empty or (layout == "moodle" and not slots):
+        raise no_answers
+    whole, (table, skipped) = table, exports.real_attempts(table, layout, options, found)
+    is_export, has_properties = layout != "wide", layout in ("wide", "survey")
+    used = table.optional("passage_id", *PROPERTIES) if has_properties else {}
     others = [c for c in range(len(table.headings)) if c not in gaps and c not in used.values()]
     people = identify(table, others, is_export, found)
     require_ids(people, table, found)
@@ -179,21 +177,27 @@ def _by_person(
     if "passage_id" in used and len(groups) == 1:  # a row for each person's passage
         ids, retests = people.ids[people.ids != ""].astype(str), pd.Series(dtype=str)
     else:
-        ids, retests = attempts.chosen_attempts(table, people, is_export, options, found)
+        ids, retests = exports.chosen_attempts(table, people, is_export, options, found)
     table = table.without(~table.cells.index.isin(ids.index))
 
     if layout == "moodle":
         blocks, cautions = moodle_blocks(table, slots, ids, matcher, found)
     else:
-        blocks, cautions = wide_blocks(table, groups, layout, ids, matcher, found)
-    entries = entries_of(blocks, ids, all_given=options.empty_passage == "wrong")
-    known = pd.DataFrame() if is_export else properties_beside_answers(table, ids, options, found)
+        free = sorted({*gaps, *others} - {people.column})
+        blocks, cautions = wide_blocks(table, free, layout, matcher, found), {}
+        if blocks := [(id_, block) for id_, block in blocks if block.columns]:
+            blocks, cautions = with_blanks_settled(blocks, whole, layout, ids, matcher, found)
+        elif not gaps:
+            raise no_answers
+    known = pd.DataFrame()
+    if has_properties:
+        known = properties_beside_answers(table, ids, options, found)
     used = {ours: column for ours, column in used.items() if ours in ("passage_id", *known)}
     known = known.combine_first(kept_beside_answers(table, ids, options, found))
     used = used if people.column is None else {"person_id": people.column} | used
     _describe(table, used | kept_columns(table, options), blocks, found)
     known = known.combine_first(retests.to_frame("retest_id"))
-    return Answers(entries, known, people.stand_ins, cautions), ids
+    return Answers(entries_of(blocks, ids), known, people.stand_ins, cautions), ids
 
 
 def _describe(
@@ -227,6 +231,20 @@ def _without_dropped_gaps(
     return rows
 
 
+def _check_split_ids(rows: pd.DataFrame, table: Table, found: Findings) -> None:
+    """Stop at ids such as 007 and 7 that share no gap, as the parts of one sheet would."""
+    ids = pd.Index(rows["person_id"].unique()).astype(str)
+    alike = ids[ids.str.lstrip("0").str.casefold().duplicated(keep=False)]
+    own = rows[rows["person_id"].isin(alike)]
+    for _, same in own.groupby(recode(own["person_id"], lambda id_: id_.lstrip("0").casefold())):
+        if not same.duplicated(["passage_id", "gap"]).any():
+            found.fault(
+                table.place(same.index.unique()),
+                f"the ids {listed(map(quoted, same['person_id'].unique()))} differ only in case or "
+                "leading zeros. Make them the same for one person, or clearly different for two.",
+            )
+
+
 def _once_each(answers: Answers, table: Table, options: ReadOptions, found: Findings) -> Answers:
     """Settle gaps that one person answered more than once."""
     rows, key = answers.rows, ["person_id", "passage_id", "gap"]
@@ -236,7 +254,7 @@ def _once_each(answers: Answers, table: Table, options: ReadOptions, found: Find
     repeats = counted(int(again.sum()), "repeated answer")
     if options.attempt == "all":
         earlier = rows.groupby(key, observed=True).cumcount().to_numpy()
-        sittings = attempts.sitting_ids(rows["person_id"], earlier)
+        sittings = exports.sitting_ids(rows["person_id"], earlier)
         returned = rows["person_id"].isin(rows["person_id"][again]).to_numpy()
         retests = rows["person_id"][returned].astype(str).set_axis(sittings[returned])
         known = retests[~retests.index.duplicated()].to_frame("retest_id")

@@ -1,129 +1,107 @@
 """Decide whether a passage without any answer was left blank or was never given.
 
-The tables here have a row for each person and a column for each passage or Moodle question.
+A score rests on the person's own cells. The other rows only decide whether to stop and ask.
 """
 
-from dataclasses import dataclass
+from collections import Counter
+from collections.abc import Callable
 
 import numpy as np
 import pandas as pd
 
 from ctestlab.study.findings import PEOPLE_NAMED, Findings, counted, listed, quoted
 from ctestlab.study.options import ReadOptions
+from ctestlab.study.values import is_code, whole_number
 
-_GROUP = 3  # so many people with the same passages may have had a booklet of their own
-_GROUP_SHARE = 0.1
-_SMALL_FILE = 10  # people, among whom a single empty passage decides nothing
+# What a cell shows. A passage has the flags of all its cells.
+ANSWER, BLANK, EMPTY, UNSEEN, CODE, _NA = (1 << bit for bit in range(6))
+NA_WORDS = {"NA", "N/A", "n/a", "#N/A", "#NV", "#NULL!", "NaN", "nan", "NULL", "."}
+_FEWEST_GAPS = 3  # in fewer, NA may be the answers
+_SMALL_FILE = 10  # people, among whom a single empty passage is taken as not given
 
-
-@dataclass(frozen=True)
-class Empties:
-    """What became of the empty passages.
-
-    Attributes:
-        wrong: those that count as given and left blank.
-        cautions: by ``person_id``, for those whose score rests on a guess.
-    """
-
-    wrong: pd.DataFrame
-    cautions: dict[str, str]
+_Sheet = frozenset[str]  # the passages that a person is known to have had
 
 
-def settle_empties(
-    given: pd.DataFrame,
-    empty: pd.DataFrame,
-    finished: pd.Series | None,
-    where: str,
-    options: ReadOptions,
-    found: Findings,
-) -> Empties:
-    """Apply ``--empty-passage``, or else the rules of docs/study-format.md.
+def flagging(layout: str, marks: bool, empty: int, options: ReadOptions) -> Callable[[str], int]:
+    """Return the flags of a cell, given those of an empty one."""
+
+    def flags(cell: str) -> int:
+        text = cell.strip()
+        if not text:
+            return BLANK if cell and empty == UNSEEN else empty
+        if text.removesuffix(".0") == options.blank_code:
+            return BLANK
+        if marks:
+            return UNSEEN if text in NA_WORDS or text == "-" or is_code(text) else ANSWER
+        if layout in ("wide", "long"):
+            is_sign = is_code(text) or whole_number(text) >= 0 or (text, layout) == ("-", "wide")
+            return CODE if is_sign else _NA if text in NA_WORDS else ANSWER
+        # In an export the taker typed all else, and the tool codes what was seen and left blank.
+        return BLANK | CODE if is_code(text) else _NA if text in NA_WORDS else ANSWER
+
+    return flags
+
+
+def passages_that_count(
+    taken: pd.DataFrame, where: str, options: ReadOptions, found: Findings, unsure: bool = False
+) -> tuple[np.ndarray, dict[str, str]]:
+    """Say which passages count in their person's score, and return `Study.cautions`.
 
     Args:
-        given: the file shows that the person had the passage.
-        empty: the file does not say whether they had it.
-        finished: for a Moodle quiz, who submitted their attempt.
+        taken: ``person_id``, ``passage_id``, ``gaps`` and the ``flags`` of the passage's cells.
+        unsure: the file may mean that even a single empty passage was seen.
     """
-    if options.empty_passage:
-        return Empties(empty & (options.empty_passage == "wrong"), {})
-    began, has_empty = given.any(axis=1), empty.any(axis=1)
-    booklet = pd.Series(np.unique(given, axis=0, return_inverse=True)[1], index=given.index)
-    booklets = _booklets(given[began], booklet[began])
-    lone = empty[began].sum(axis=None) == 1 and began.sum() < _SMALL_FILE
-    wrong, was_set = pd.Series(False, index=given.index), empty
-    cautions: dict[str, str] = {}
-    if finished is not None and len(booklets) < 2:
-        wrong = has_empty & finished & ~(began & lone)
-        reason = "a finished attempt had every question, so a cell with only - is wrong"
-        booklets = []
-    elif not lone and _is_one_form(given[began], booklet[began]):
-        wrong = has_empty & began
-        reason = "this looks like one form for everybody, so an empty passage is wrong"
-        cautions = _cautions(empty[wrong], "counted as wrong")
-    elif len(booklets) > 1:
-        was_set = empty & _rest_of_own_booklet(given, booklet, booklets)
-        wrong = was_set.any(axis=1)
-        reason = "the other answers show the booklet, so its empty passages are wrong"
-        cautions = _cautions(was_set[wrong], "counted as wrong")
-    if wrong.any():
-        found.warn(
+    flags, person = taken["flags"].to_numpy(), taken["person_id"]
+    is_typed = (flags != _NA) | (taken["gaps"].to_numpy() < _FEWEST_GAPS)
+    flags = flags | np.where((flags & _NA > 0) & is_typed, ANSWER, 0)
+    if options.empty_passage == "wrong":
+        return np.ones(len(taken), dtype=bool), {}
+    if options.empty_passage == "not-given":
+        return flags & ANSWER > 0, {}
+    absent = person.isin(person[flags & CODE > 0]) & ~person.isin(person[flags & ANSWER > 0])
+    given = (flags & (ANSWER | BLANK) > 0) & ~absent.to_numpy()
+    open_ = ~given & person.isin(person[given]).to_numpy()
+    coded, empty = open_ & (flags & CODE > 0), open_ & (flags & (CODE | EMPTY) > 0)
+    if (given & (flags & (BLANK | CODE) == BLANK | CODE)).any() or not empty.any():
+        return given, {}  # where blanks have a code, an empty cell was never shown
+    sheets = taken[given].groupby("person_id", observed=True)["passage_id"].agg(frozenset)
+    short = _short_of_a_booklet(sheets, set(taken["passage_id"][empty]))
+    lacking = {id_: short[sheet] for id_, sheet in sheets.items() if sheet in short}
+    doubtful = coded | (empty & person.isin(list(lacking)).to_numpy())
+    if options.empty_passage == "booklet":
+        pairs = taken.loc[doubtful, ["person_id", "passage_id"]].to_numpy()
+        given[doubtful] = [passage in lacking.get(id_, ()) for id_, passage in pairs]
+        return given, {}
+    ids = person[doubtful].unique().tolist()
+    who = f"{counted(len(ids), 'person', 'people')} ({listed(map(quoted, ids), PEOPLE_NAMED)})"
+    if doubtful.sum() == 1 and len(sheets) < _SMALL_FILE and not (unsure or coded.any()):
+        remedy = "If it was set, use --empty-passage wrong."
+        found.warn(where, f"an empty passage is taken as not given, for {who}. {remedy}")
+        return given, {ids[0]: "1 empty passage not counted"}
+    if ids:
+        what = "only a code such as -99 or -" if coded.any() else "no answer"
+        found.fault(
             where,
-            f"{reason}, for {_named(wrong)}. "
-            "If they were not given those passages, use --empty-passage not-given.",
+            f"a passage has {what} for {who}, and the file does not say whether they were given "
+            "it. Use --empty-passage wrong if everybody had every passage, --empty-passage "
+            "booklet if each had a whole booklet, or --empty-passage not-given. To decide for one "
+            "person, write NA in all the passage's cells, or a wrong answer in one.",
         )
-    if (unclear := has_empty & began & ~wrong & ~booklet.isin(booklets)).any():
-        cautions |= _cautions(empty[unclear], "not counted")
-        remedy = "--empty-passage wrong or --empty-passage not-given"
-        if len(booklets) > 1:  # `wrong` would count the other booklets against everybody
-            remedy = (
-                "a wrong answer in each passage that they were set, or --empty-passage not-given"
-            )
-        found.warn(
-            where,
-            f"it cannot be told whether an empty passage was set, for {_named(unclear)}. "
-            "It is not counted, so the score is too high for anyone who ran out of time. Settle "
-            f"it with {remedy}.",
-        )
-    return Empties(was_set & wrong.to_numpy()[:, None], cautions)
+    return given | doubtful, {}
 
 
-def _booklets(given: pd.DataFrame, booklet: pd.Series) -> list[int]:
-    """List the sets of passages that a group answered, and that nobody went beyond."""
-    sizes, sets = booklet.value_counts(), given.groupby(booklet).first()
-    shared = sizes.index[sizes >= _GROUP]
-    return [key for key in shared if sets.loc[:, sets.loc[key]].all(axis=1).sum() == 1]
-
-
-def _rest_of_own_booklet(
-    given: pd.DataFrame, booklet: pd.Series, booklets: list[int]
-) -> np.ndarray:
-    """Mark the passages that a person lacks of the only booklet that holds all that they answered.
-
-    Each booklet is judged as one form, among the people who fit no other.
-    """
-    answered, sets = given.to_numpy(), given.groupby(booklet).first().loc[booklets].to_numpy()
-    fits = ~(answered @ ~sets.T)  # (people, booklets)
-    rest = np.zeros_like(answered)
-    for passages, takers in zip(sets, fits.T & (fits.sum(axis=1) == 1), strict=True):
-        if _is_one_form(given.loc[takers, passages], booklet[takers]):
-            rest[takers] = passages & ~answered[takers]
-    return rest
-
-
-def _is_one_form(given: pd.DataFrame, booklet: pd.Series) -> bool:
-    """Say whether most answered every passage, and the others form no group."""
-    complete = given.all(axis=1)
-    largest_group = max(booklet[~complete].value_counts(), default=0)
-    return bool(
-        complete.mean() > 0.5
-        and (largest_group < _GROUP or largest_group <= _GROUP_SHARE * len(given))
-    )
-
-
-def _cautions(empty: pd.DataFrame, fate: str) -> dict[str, str]:
-    return {id_: f"{counted(n, 'empty passage')} {fate}" for id_, n in empty.sum(axis=1).items()}
-
-
-def _named(people: pd.Series) -> str:
-    ids = people.index[people]
-    return f"{counted(len(ids), 'person', 'people')} ({listed(map(quoted, ids), PEOPLE_NAMED)})"
+def _short_of_a_booklet(sheets: pd.Series, empty: set[str]) -> dict[_Sheet, _Sheet]:
+    """Find the sheets that are no whole booklet, each with what every fitting booklet holds."""
+    takers: Counter[_Sheet] = Counter(sheets)
+    if unanswered := empty.difference(*takers):
+        takers[frozenset(unanswered.union(*takers))] = 0
+    longest = max(map(len, takers))
+    booklets, short = [sheet for sheet in takers if len(sheet) == longest], {}
+    for sheet in sorted(takers, key=len, reverse=True)[len(booklets) :]:
+        if fitting := [booklet for booklet in booklets if sheet < booklet]:
+            short[sheet] = frozenset.intersection(*fitting)
+        elif takers[sheet] == 1:
+            short[sheet] = sheet
+        else:
+            booklets.append(sheet)
+    return short

@@ -3,25 +3,50 @@
 import html
 import json
 import re
-import zipfile
-import zlib
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, field, replace
 from itertools import chain
-from pathlib import Path
 from xml.etree.ElementTree import ParseError
 
 from defusedxml import DefusedXmlException, ElementTree
 
 from ctestlab.errors import InputError
-from ctestlab.study import limits
 from ctestlab.study.findings import Findings, quoted
 from features.cleaning import clean_text
-from features.passages import Passage, normalise_answer, parse_passage
+from features.passages import Gap, Passage, normalise_answer, parse_passage
 
 GAP = "\ue000"  # a private-use character, which no real text has
 
 _Keys = list[list[str]]
+# What an editor wraps around letters, inside a gap too.
+_STYLE = re.compile(
+    r"</?(?:a|b|i|u|s|em|strong|span|font|mark|sub|sup|code|small|big|ins|del)(?:\s[^<>]*)?>", re.I
+)
+
+
+@dataclass(frozen=True)
+class Rule:
+    """What the quiz itself adds to a gap's key.
+
+    Attributes:
+        minds_case: an answer must have the key's capitals.
+        patterns: Moodle's answers in order, each with whether it is right; the first match counts.
+    """
+
+    minds_case: bool = False
+    patterns: tuple[tuple[str, bool], ...] = ()
+
+    def accepts(self, gap: Gap, typed: str) -> bool:
+        """Mark an answer as the quiz did, but for how a character was typed."""
+        if gap.accepts(typed):
+            keys = (start + ending for start in gap.starts for ending in gap.endings)
+            return not self.minds_case or _capitals(typed) in map(_capitals, keys)
+        flags = re.NOFLAG if self.minds_case else re.IGNORECASE
+        return next((ok for p, ok in self.patterns if re.fullmatch(p, typed.strip(), flags)), False)
+
+
+def _capitals(answer: str) -> tuple[str, str]:
+    return normalise_answer(answer), "".join(filter(str.isupper, answer))
 
 
 @dataclass(frozen=True)
@@ -33,7 +58,8 @@ class Draft:
         where: its file and place, for messages.
         text: in bracket notation or, if there are ``keys``, with `GAP` for each ending.
         keys: the accepted endings of each gap.
-        info: its ``cefr``, ``source_id`` and ``gapping``, where known.
+        info: its other columns, such as ``cefr``.
+        rules: by the gap's number, where the key alone does not mark it.
     """
 
     id: str
@@ -41,6 +67,7 @@ class Draft:
     text: str
     keys: _Keys | None = None
     info: Mapping[str, str] = field(default_factory=dict)
+    rules: Mapping[int, Rule] = field(default_factory=dict)
 
     def cleaned(self) -> tuple["Draft", dict[str, str]]:
         """Return the draft without what pasting did to it, and `clean_text`'s changes."""
@@ -58,7 +85,7 @@ class Draft:
         if not text:
             raise ValueError("the text is empty. Fill it in or delete the passage.")
         if self.keys is None:
-            return parse_passage(text)
+            return parse_passage(re.sub(r"(?<=\w\[)[^\[\]]+", lambda k: _STYLE.sub("", k[0]), text))
         stretches = text.split(GAP)
         if len(stretches) != len(self.keys) + 1:
             raise ValueError("a gap stands outside the visible text. Move or delete it.")
@@ -90,9 +117,8 @@ def text_of_html(markup: str) -> str:
     return re.sub(r"\n{3,}", "\n\n", lines).strip()
 
 
-def decoded(ending: str) -> str:
-    """Decode an ending's entities and trim it."""
-    return html.unescape(ending).strip()
+def _decoded(ending: str) -> str:
+    return html.unescape(re.sub(r"</?[a-z][^<>]*>", "", ending)).strip()
 
 
 def _prefix(stretch: str) -> str:
@@ -162,7 +188,9 @@ def moodle_drafts(text: str, name: str, found: Findings) -> Iterator[Draft]:
     for question in quiz.iter("question"):
         id_ = question.findtext("name/text", "").strip()
         where = f"{name}, question {quoted(id_)}"
-        markup = question.findtext("questiontext/text", "")
+        markup = _LETTER_COUNT.sub("", question.findtext("questiontext/text", ""))
+        is_plain = question.find("questiontext[@format='plain_text']") is not None
+        markup = markup if is_plain else _STYLE.sub("", markup)
         gaps = _SUBQUESTION.findall(markup)
         kinds = {kind for kind, _ in gaps}
         if question.get("type") in ("category", "description"):
@@ -170,49 +198,42 @@ def moodle_drafts(text: str, name: str, found: Findings) -> Iterator[Draft]:
         if question.get("type") != "cloze" or kinds - _SHORT_ANSWER - _CASE_SENSITIVE:
             found.warn(where, "skipped, as it is not a cloze question with typed answers.")
             continue
-        if kinds & _CASE_SENSITIVE:
-            found.warn(where, "Moodle minds letter case here; these scores do not.")
-        keys = [_key(body, f"{where}, gap {n}", found) for n, (_, body) in enumerate(gaps, 1)]
+        keys, rules = [], {}
+        for number, (kind, body) in enumerate(gaps, start=1):
+            key, patterns = _key(body, f"{where}, gap {number}", found)
+            keys.append(key)
+            if patterns or kind in _CASE_SENSITIVE:
+                rules[number] = Rule(kind in _CASE_SENSITIVE, patterns)
         if len(_OPENING.findall(markup)) != len(gaps):
             found.fault(where, "a gap is broken. Write each one as {1:SHORTANSWER:=ending}.")
-        markup = _SUBQUESTION.sub(GAP, _LETTER_COUNT.sub("", markup))
-        if question.find("questiontext[@format='plain_text']") is not None:
-            markup = html.escape(markup).replace("\n", "<br>")
-        yield Draft(id_, where, text_of_html(markup), keys)
+        markup = _SUBQUESTION.sub(GAP, markup)
+        markup = html.escape(markup).replace("\n", "<br>") if is_plain else markup
+        yield Draft(id_, where, text_of_html(markup), keys, rules=rules)
 
 
-def _key(body: str, where: str, found: Findings) -> list[str]:
-    """Return the options that earn full marks."""
-    endings = []
+def _key(body: str, where: str, found: Findings) -> tuple[list[str], tuple[tuple[str, bool], ...]]:
+    """Return the plain endings with full marks, and `Rule.patterns` if a wildcard has them."""
+    endings, patterns, is_wild = [], [], False
     for written in re.split(f"{_UNESCAPED}~", body):
         if "#≈ " in written:  # a slip that a lenient export forgives is no part of the key
             continue
         option = _OPTION.match(re.split(f"{_UNESCAPED}#", written)[0])
         assert option  # every part of the pattern is optional
         percent = 100 if option["right"] else float((option["percent"] or "0").replace(",", "."))
-        ending = re.sub(r"\\([}#~*/\"\\])", r"\1", decoded(option["text"]))
-        if percent > 0 and re.search(r"(?<!\\)\*", option["text"]):
-            found.warn(where, f"the wildcard {quoted(ending)} is left out of the key.")
-        elif percent >= 100:
-            endings.append(ending)
+        # Moodle takes the backslash off }, # and *, and leaves it before anything else.
+        pieces = re.split(r"(?<!\\)\*+", _decoded(option["text"]))
+        pieces = [re.sub(r"\\([}#*])", r"\1", piece) for piece in pieces]
+        patterns.append((".*".join(map(re.escape, pieces)), percent >= 100))
+        if percent >= 100:
+            endings += pieces if len(pieces) == 1 else []
+            is_wild |= len(pieces) > 1
         elif percent > 0:
-            found.warn(where, f"{quoted(ending)} earns part marks in Moodle, and none here.")
-    return endings
+            ending = quoted("*".join(pieces))
+            found.warn(where, f"{ending} earns part marks in Moodle, and none here.")
+    return endings, tuple(patterns) if is_wild else ()
 
 
 _BLANK = re.compile(r"(?<!\*)\*([^*]+)\*")
-
-
-def unpack_content(path: Path) -> bytes:
-    """Take ``content.json`` out of a ``.h5p`` file."""
-    try:
-        with zipfile.ZipFile(path) as archive:
-            size = archive.getinfo("content/content.json").file_size
-            remedy = "Export fewer exercises at once."
-            limits.refuse_beyond(limits.DOCUMENT_BYTES, size, "unpacked bytes", path.name, remedy)
-            return archive.read("content/content.json")
-    except (OSError, KeyError, RuntimeError, zipfile.BadZipFile, zlib.error) as error:
-        raise InputError(f"{path.name}: this is not an H5P file. Download it again.") from error
 
 
 def h5p_drafts(text: str, name: str, join_blocks: bool, found: Findings) -> Iterator[Draft]:
@@ -222,31 +243,34 @@ def h5p_drafts(text: str, name: str, join_blocks: bool, found: Findings) -> Iter
     except (ValueError, RecursionError) as error:
         raise InputError(f"{name}: the JSON is broken ({error}). Export it again.") from error
     if join_blocks:
-        exercises = [["".join(f"<div>{block}</div>" for block in blocks)] for blocks in exercises]
+        exercises = [(["".join(f"<div>{b}</div>" for b in own)], case) for own, case in exercises]
     unit = "exercise" if join_blocks else "text block (see --join-blocks)"
     found.note(name, f"read as H5P; each {unit} is a passage.")
-    for number, block in enumerate((block for blocks in exercises for block in blocks), start=1):
+    blocks = ((_STYLE.sub("", block), case) for own, case in exercises for block in own)
+    for number, (block, minds_case) in enumerate(blocks, start=1):
         where = f"{name}, block {number}"
         keys = [
-            [decoded(ending) for ending in blank.split(":")[0].split("/")]
+            [ending.strip() for ending in _decoded(blank).split(":")[0].split("/")]
             for blank in _BLANK.findall(block)
         ]
+        rules = {gap: Rule(minds_case=True) for gap in range(1, len(keys) + 1) if minds_case}
         markup = _BLANK.sub(GAP, block)
         if stray := re.search(r".{0,15}(?<!\*)\*(?!\*).{0,15}", markup):
             context = stray[0].replace(GAP, "…")
             found.fault(where, f"an asterisk has no partner in {context!r}. Write a gap as ma*ny*.")
         if keys:
-            yield Draft("", where, text_of_html(markup), keys)
+            yield Draft("", where, text_of_html(markup), keys, rules=rules)
         else:
             found.warn(where, "skipped, as it has no gaps.")
 
 
-def _exercises(content: object) -> Iterator[list[str]]:
-    """Find the blocks of each exercise, also inside a question set or a column."""
+def _exercises(content: object) -> Iterator[tuple[list[str], bool]]:
+    """Find each exercise's blocks and whether it minds case, also in a question set or column."""
     if isinstance(content, dict):
         blocks = content.get("questions")
         if isinstance(blocks, list) and blocks and all(isinstance(b, str) for b in blocks):
-            yield blocks
+            behaviour = content.get("behaviour")
+            yield blocks, isinstance(behaviour, dict) and behaviour.get("caseSensitive") is True
         content = list(content.values())
     if isinstance(content, list):
         for part in content:

@@ -22,8 +22,8 @@ from ctestlab.study import limits
 from ctestlab.study.findings import Findings
 
 _UNICODE = ("ascii", "utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be")
-# What spreadsheets write in Europe. Among all code pages, a short file would fit too many.
-_CODE_PAGES = ("cp1252", "mac-roman", "cp1250", "cp1251")
+_WESTERN = ("cp1252", "mac-roman")  # what spreadsheets save English, German and French in
+CODE_PAGES = (*_WESTERN, "cp1250", "cp1251", "cp850")
 _GARBLED = re.compile("â€|Ã[\xa0-\xbfŸ„–œ]")
 
 
@@ -38,11 +38,29 @@ def read_bytes(path: Path, limit: int) -> bytes:
         ) from error
 
 
+def unpacked(path: Path, ends: tuple[str, ...], limit: int) -> bytes:
+    """Read the only file of an archive whose name has one of these ends."""
+    try:
+        with zipfile.ZipFile(path) as archive:
+            members = [m for m in archive.infolist() if "__MACOSX" not in m.filename]
+            wanted = [m for m in members if m.filename.lower().endswith(ends)]
+            if len(wanted) != 1:
+                raise InputError(
+                    f"{path.name}: it holds {len(wanted)} files that end in {' or '.join(ends)}, "
+                    "not one. Unpack it, and give the file that you mean."
+                )
+            size = wanted[0].file_size
+            limits.refuse_beyond(limit, size, "unpacked bytes", path.name, "Export less at once.")
+            return archive.read(wanted[0])
+    except (OSError, RuntimeError, zipfile.BadZipFile, zlib.error) as error:
+        raise InputError(f"{path.name}: cannot be unpacked. Download it again.") from error
+
+
 def decode(data: bytes, name: str, encoding: str | None, found: Findings) -> str:
     """Decode Unicode as what it is, and anything else as ``encoding`` or a likely code page."""
     named = encoding and _codec(encoding)
     guess = chardet.detect(
-        data, include_encodings=_UNICODE + _CODE_PAGES, max_bytes=len(data) + 1, compat_names=False
+        data, include_encodings=_UNICODE + _WESTERN, max_bytes=len(data) + 1, compat_names=False
     )["encoding"]
     remedy = "Save it as CSV UTF-8, or name its encoding with --encoding."
     if guess is None:
@@ -54,6 +72,7 @@ def decode(data: bytes, name: str, encoding: str | None, found: Findings) -> str
         line = data.count(b"\n", 0, error.start) + 1
         raise InputError(f"{name}, line {line}: this is not {chosen}. {remedy}") from error
     if chosen not in _UNICODE:
+        found.guessed += [] if named else [chosen]
         letters = " ".join(sorted(set(re.findall(r"[^\x00-\xa0]", text)))[:20])
         (found.note if named else found.warn)(
             name,
@@ -180,13 +199,6 @@ def read_sheet(path: Path, name: str) -> pd.DataFrame:
     return pd.DataFrame(rows, dtype="category")
 
 
-def check_unpacked_size(archive: zipfile.ZipFile, name: str) -> None:
-    """Refuse an archive that unpacks to more than the limit."""
-    size = sum(member.file_size for member in archive.infolist())
-    remedy = "Remove what the study does not need, or save large sheets as CSV."
-    limits.refuse_beyond(limits.WORKBOOK_BYTES, size, "unpacked bytes", name, remedy)
-
-
 @contextmanager
 def _opened(path: Path) -> Iterator[CalamineWorkbook]:
     try:
@@ -194,7 +206,9 @@ def _opened(path: Path) -> Iterator[CalamineWorkbook]:
         limits.refuse_beyond(limits.WORKBOOK_BYTES, size, "bytes", path.name, _TOO_LARGE)
         if zipfile.is_zipfile(path):
             with zipfile.ZipFile(path) as archive:
-                check_unpacked_size(archive, path.name)
+                size = sum(member.file_size for member in archive.infolist())
+            remedy = "Remove what the study does not need, or save large sheets as CSV."
+            limits.refuse_beyond(limits.WORKBOOK_BYTES, size, "unpacked bytes", path.name, remedy)
         with path.open("rb") as file, CalamineWorkbook.from_filelike(file) as book:
             yield book
     except (CalamineError, OSError, zipfile.BadZipFile, zlib.error) as error:

@@ -31,6 +31,7 @@ class Findings:
     warnings: list[str] = field(default_factory=list)
     faults: list[str] = field(default_factory=list)
     left_out: list[tuple[str, str, int, str]] = field(default_factory=list)  # as `Study.left_out`
+    guessed: list[str] = field(default_factory=list)  # the code pages of files that named none
 
     def note(self, where: str, sentence: str) -> None:
         """Record how something was understood."""
@@ -99,7 +100,6 @@ _ADDRESS = re.compile(
     r"|(?<![\w:])[\da-f]{4}(?::[\da-f]{1,4}){1,6}::(?:[\da-f]{1,4}:?){0,6}",
     re.IGNORECASE,
 )
-_FULL_NAME = re.compile(r"[^\W\d_]{2}\D*[ ,]\D*[^\W\d_]{2}\D*")
 
 
 def has_address(text: str) -> bool:
@@ -110,8 +110,3 @@ def has_address(text: str) -> bool:
 def without_addresses(text: str) -> str:
     """Replace each e-mail and IP address. Browsers fill them into gaps unasked."""
     return _ADDRESS.sub("(address removed)", text) if has_address(text) else text
-
-
-def looks_like_full_name(text: str) -> bool:
-    """Say whether the text is two or more words without a digit."""
-    return _FULL_NAME.fullmatch(text[:100]) is not None

@@ -11,6 +11,7 @@ from ctestlab.study.options import ReadOptions
 PARTS = ("passages", "answers", "people", "ratings")
 TABLES = (".csv", ".tsv", ".tab", *files.SUFFIXES)
 DOCUMENTS = (".xml", ".json", ".h5p", ".tc")
+DOWNLOADS = (*TABLES, ".zip", ".json")  # what answers may come as
 READABLE = (*TABLES, *DOCUMENTS, ".txt")
 
 
@@ -51,7 +52,8 @@ def locate_passages(path: Path) -> list[Path]:
     files = readable_in(path)
     if named := _named(files, "passages"):
         return locate_passages(named)
-    return [file for file in files if file.is_file() and file.stem.lower() not in PARTS]
+    files = [file for file in files if file.is_file() and file.suffix.lower() in READABLE]
+    return [file for file in files if file.stem.lower() not in PARTS]
 
 
 def readable_in(folder: Path) -> list[Path]:
@@ -64,7 +66,7 @@ def readable_in(folder: Path) -> list[Path]:
         entry
         for entry in entries
         if not entry.name.lower().startswith((".", "~$", "readme."))
-        and (entry.name.lower() == "passages" or entry.suffix.lower() in READABLE)
+        and (entry.name.lower() == "passages" or entry.suffix.lower() in (*READABLE, ".zip"))
     ]
 
 
@@ -74,11 +76,18 @@ def _in_folder(folder: Path, chosen: dict[str, Source], found: Findings) -> dict
     taken = {source.path.resolve() for source in sources.values()}
     others = [f for f in files if f.stem.lower() not in PARTS and f.resolve() not in taken]
     # A download keeps the name that its tool gave it; alone of its kind, it is unmistakable.
-    for part, suffixes in (("answers", TABLES), ("passages", DOCUMENTS)):
+    kinds = [("answers", TABLES), ("passages", DOCUMENTS), ("answers", DOWNLOADS)]
+    for part, suffixes in kinds:
         fitting = [file for file in others if file.suffix.lower() in suffixes]
         if part not in sources and len(fitting) == 1:
             sources = {part: Source(fitting[0])} | _in_workbook(fitting[0]) | sources
             others.remove(fitting[0])
+    if others and "answers" not in sources:
+        raise InputError(
+            f"{folder}: no answers were found under the name answers. If one of "
+            f"{listed(file.name for file in others)} holds them, name it with --answers-file. "
+            "If several do, paste their rows into one file."
+        )
     if others:
         found.note("Files not read", listed(file.name for file in others) + ".")
     return sources

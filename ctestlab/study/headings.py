@@ -6,10 +6,17 @@ import re
 import unicodedata
 
 # The best heading comes first. All are spelt as `folded` leaves them.
-ID_HEADINGS = """personid studentid participantid candidateid idnumber idnummer matrikelnummer
-    matrikelnr studentnumber candidatenumber numerodidentification numerodeid
-    numerodeidentificacao codiceidentificativo externalreference externaldatareference token
-    accesscode zugangsschlussel subjectid userid uid pid id code responseid antwortid""".split()
+TOKENS = """token accesscode zugangsschlussel zugangscode codedacces codigodeacceso serial
+    prolificpid workerid""".split()
+COUNTERS = "responseid antwortid iddelareponse idderespuesta case runid".split()  # a tool's own
+ID_HEADINGS = [
+    *"""personid studentid participantid candidateid idnumber idnummer matrikelnummer matrikelnr
+    studentnumber candidatenumber numerodidentification numerodeid numerodeidentificacao
+    codiceidentificativo externalreference externaldatareference""".split(),
+    *TOKENS,
+    *"subjectid userid uid pid id code".split(),
+    *COUNTERS,
+]
 PERSON_HEADINGS = "person participant student candidate learner subject teilnehmer".split()
 
 SYNONYMS = {

@@ -1,6 +1,7 @@
 """Load a table from text or a sheet: find its headings and drop what is not data."""
 
 import itertools
+import json
 import re
 import unicodedata
 from collections.abc import Callable
@@ -11,6 +12,7 @@ import pandas as pd
 
 from ctestlab.errors import InputError
 from ctestlab.study import files, limits
+from ctestlab.study.exports import plainly_headed
 from ctestlab.study.files import decode, is_garbled, read_bytes, ungarbled
 from ctestlab.study.findings import Findings, counted, listed, quoted, rows_named
 from ctestlab.study.folder import Source
@@ -24,6 +26,8 @@ from ctestlab.study.headings import (
 )
 from ctestlab.study.options import ReadOptions
 from ctestlab.study.table import Table, each, is_filled, recode
+from ctestlab.study.values import is_time
+from ctestlab.tables import GUARD
 
 COLUMNS = {
     "passages": ("passage_id", "text", "cefr", "source_id", "gapping"),
@@ -34,7 +38,7 @@ COLUMNS = {
 }
 
 _ROWS_SEARCHED = 30
-_GUARD = re.compile(r"^'(?='*[=+\-@\t\r])")  # the apostrophe that `ctestlab.tables` adds
+_ALL_QUOTED = re.compile(r'(?=.*(\]"|submitdate|SQ\d))("[^"]*"[,;\t|])+"[^"]*"\r?\n"')
 _NOBODY = re.compile(
     r"(total|sum|summe|gesamt|mean|average|overall average|mittelwert|moyenne|median"
     r"|(answer )?key|solution|lösung):?|```"
@@ -51,16 +55,48 @@ def load_table(
     source: Source | pd.DataFrame, part: str, options: ReadOptions, found: Findings
 ) -> Table:
     """Load one part of a study. The options for separator, sheet and row concern the answers."""
+    table = _loaded(source, part, options, found)
+    table = plainly_headed(table, found) if part == "answers" else table
+    ignored = {folded(heading) for heading in options.ignore}
+    if left_out := [quoted(heading) for heading in table.headings if folded(heading) in ignored]:
+        found.note(table.name, f"columns left out by --ignore: {listed(left_out)}.")
+    headings = ["" if folded(heading) in ignored else heading for heading in table.headings]
+    return replace(table, headings=headings, chosen=dict(options.columns))
+
+
+def _loaded(
+    source: Source | pd.DataFrame, part: str, options: ReadOptions, found: Findings
+) -> Table:
     if isinstance(source, pd.DataFrame):
         return _from_frame(source, part, options, found)
     if part != "answers":
         options = replace(options, separator=None, sheet=None, header_row=None)
-    if source.path.suffix.lower() in files.SUFFIXES:
+    name, suffix = source.path.name, source.path.suffix.lower()
+    if suffix in files.SUFFIXES:
         return _from_workbook(source, part, options, found)
-    data = read_bytes(source.path, limits.CSV_BYTES)
-    text = decode(data, source.path.name, options.encoding, found)
+    if suffix == ".zip":
+        data = files.unpacked(source.path, (".csv", ".tsv"), limits.CSV_BYTES)
+    else:
+        data = read_bytes(
+            source.path, limits.DOCUMENT_BYTES if suffix == ".json" else limits.CSV_BYTES
+        )
+    text = decode(data, name, options.encoding, found)
     del data
-    return _from_text(text, source.path.name, part, options, found)
+    if suffix == ".json":
+        table = _from_frame(_records(text, name), part, options, found)
+        return replace(table, name=name, cells=table.cells.rename(index=lambda row: row + 1))
+    return _from_text(text, name, part, options, found)
+
+
+def _records(text: str, name: str) -> pd.DataFrame:
+    """Read a list of records, such as jsPsych's trials, or one such list on each line."""
+    try:
+        lists = json.loads("[" + re.sub(r"(?<=[]}])[\r\n]+(?=[\[{])", ",", text) + "]")
+        parts = (part.get("trials", [part]) if isinstance(part, dict) else part for part in lists)
+        records = pd.DataFrame([dict(record) for part in parts for record in part], dtype=object)
+    except (ValueError, TypeError, RecursionError) as error:
+        raise InputError(f"{name}: this is not a JSON list of trials. Export it again.") from error
+    return records.map(lambda cell: json.dumps(cell) if isinstance(cell, list | dict) else cell)
 
 
 def _from_frame(frame: pd.DataFrame, part: str, options: ReadOptions, found: Findings) -> Table:
@@ -87,7 +123,7 @@ def _from_frame(frame: pd.DataFrame, part: str, options: ReadOptions, found: Fin
         columns[column] = pd.Categorical(texts[codes])
     name = f"The {part} table"
     table = Table(name, list(map(str, frame.columns)), pd.DataFrame(columns), is_frame=True)
-    return _data_rows(_as_chosen(table, options, found), found)
+    return _data_rows(table, found)
 
 
 def _from_text(text: str, name: str, part: str, options: ReadOptions, found: Findings) -> Table:
@@ -95,21 +131,22 @@ def _from_text(text: str, name: str, part: str, options: ReadOptions, found: Fin
     likeness = _likeness(part, options)
     separators = [options.separator] if options.separator else list(files.SEPARATORS)
     starts = {s: files.first_rows(text, s, _rows_needed(options)) for s in separators}
-    separator = max(separators, key=lambda s: max(map(likeness, starts[s]), default=0))
+    separator = max(separators, key=lambda s: _sense(starts[s], likeness))
     top = _header_row(starts[separator], likeness, name, part, options)
     headings = starts[separator][top]
     padded = len(headings) > 1 and all(heading.startswith(" ") for heading in headings[1:])
     # LimeSurvey quotes everything but the gaps that it never showed.
-    tells_empty = part == "answers" and bool(re.match(r'"[^\n]*\]"', text[: limits.MEGABYTE]))
+    tells_empty = part == "answers" and bool(_ALL_QUOTED.match(text[: limits.MEGABYTE]))
     cells = files.split_cells(
         files.mark_quoted_empty(text) if tells_empty else text, separator, padded, name
     )
     if re.search(r"'[=+\-@\t\r]", text):
-        cells = cells.apply(recode, change=lambda cell: _GUARD.sub("", cell))
+        cells = cells.apply(recode, change=lambda cell: GUARD.sub("", cell))
     if separator != ",":
         between = files.SEPARATORS.get(separator, repr(separator))
         found.note(name, f"cells are separated by {between}.")
-    return replace(_below(top, cells, name, part, options, found), tells_empty=tells_empty)
+    table = _below(top, cells, name, part, found)
+    return replace(table, tells_empty=tells_empty, if_shown=tells_empty)
 
 
 def _from_workbook(source: Source, part: str, options: ReadOptions, found: Findings) -> Table:
@@ -126,14 +163,16 @@ def _from_workbook(source: Source, part: str, options: ReadOptions, found: Findi
     starts = {
         name: grid.head(_rows_needed(options)).values.tolist() for name, grid in grids.items()
     }
-    sheet = max(starts, key=lambda name: max(map(likeness, starts[name]), default=0), default="")
-    others = [name for name in names if name != sheet and folded(name) not in (*COLUMNS, "readme")]
-    if others and part == "answers":
-        unread = listed(map(quoted, others))
-        found.warn(source.path.name, f"sheets not read: {unread} (see --sheet).")
+    sheet = max(starts, key=lambda name: _sense(starts[name], likeness), default="")
     name = f"{source.path.name}, sheet {quoted(sheet)}"
     top = _header_row(starts.get(sheet, []), likeness, name, part, options)
-    return _below(top, grids[sheet], name, part, options, found)
+    return _below(top, grids[sheet], name, part, found)
+
+
+def _sense(rows: _Rows, likeness: Callable[[list[str]], float]) -> float:
+    """Rate the best row of headings. Where none is ours, a form's first row will do."""
+    is_form = any(len(row) > 2 and is_time(row[0]) for row in rows)
+    return max(map(likeness, rows), default=0) + is_form * min(len(rows[0]), 10) / 10 if rows else 0
 
 
 def _rows_needed(options: ReadOptions) -> int:
@@ -173,7 +212,12 @@ def _header_row(
         if options.header_row > len(rows):
             raise InputError(f"{name}: it has no row {options.header_row}. Correct --header-row.")
         return options.header_row - 1
-    scores = [likeness(row) for row in rows]
+    stamped = [part == "answers" and any(map(is_time, row[:12])) for row in rows]
+    scores = [0 if is_data else likeness(row) for row, is_data in zip(rows, stamped, strict=True)]
+    if rows[1:] and "submitdate" in rows[1]:  # LimeSurvey's VV, with its labels on top
+        return 0
+    if not max(scores) and any(stamped[1:]) and not stamped[0]:  # a form, in its author's words
+        return stamped.index(True) - 1
     if not max(scores):
         # The rows are not quoted here: without headings, they would be someone's data.
         raise InputError(
@@ -183,9 +227,7 @@ def _header_row(
     return next(n for n, score in enumerate(scores) if score >= 0.7 * max(scores))
 
 
-def _below(
-    top: int, grid: pd.DataFrame, name: str, part: str, options: ReadOptions, found: Findings
-) -> Table:
+def _below(top: int, grid: pd.DataFrame, name: str, part: str, found: Findings) -> Table:
     grid = grid.set_axis(pd.RangeIndex(1, len(grid) + 1))
     if any(is_garbled("".join(cells.cat.categories.tolist())) for _, cells in grid.items()):
         grid = grid.apply(recode, change=ungarbled)
@@ -196,8 +238,7 @@ def _below(
     if top:
         found.note(name, f"the headings are in row {top + 1}; what stands above is not data.")
     width = max((n + 1 for n, heading in enumerate(headings) if heading), default=0)
-    table = _as_chosen(Table(name, headings, grid.iloc[top + 1 :]), options, found)
-    table = _data_rows(table, found)
+    table = _data_rows(Table(name, headings, grid.iloc[top + 1 :]), found)
     for column in range(width, len(headings)):
         if (stray := each(table.cells[column], is_filled)).any():
             found.fault(
@@ -207,15 +248,6 @@ def _below(
             )
             break
     return table
-
-
-def _as_chosen(table: Table, options: ReadOptions, found: Findings) -> Table:
-    """Apply ``--ignore`` and ``--column``."""
-    ignored = {folded(heading) for heading in options.ignore}
-    if left_out := [quoted(heading) for heading in table.headings if folded(heading) in ignored]:
-        found.note(table.name, f"columns left out by --ignore: {listed(left_out)}.")
-    headings = ["" if folded(heading) in ignored else heading for heading in table.headings]
-    return replace(table, headings=headings, chosen=dict(options.columns))
 
 
 def _two_rows_joined(above: list[str], numbers: list[str]) -> list[str]:

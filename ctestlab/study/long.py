@@ -6,7 +6,9 @@ import numpy as np
 import pandas as pd
 
 from ctestlab.errors import InputError
+from ctestlab.study import blanks
 from ctestlab.study.findings import Findings, counted, listed, quoted, rows_named
+from ctestlab.study.marking import are_marks
 from ctestlab.study.matching import Matcher, Tally, is_typed
 from ctestlab.study.options import ReadOptions
 from ctestlab.study.people import Identities, ids_in, kept_columns
@@ -33,6 +35,24 @@ def long_entries(
         entries["mark"] = table.cells[marks]
     entries, valid = with_places(entries, table, matcher, found)
     return entries[valid & (people.ids != "").to_numpy()], people
+
+
+def given_entries(
+    entries: pd.DataFrame, table: Table, options: ReadOptions, found: Findings
+) -> tuple[pd.DataFrame, dict[str, str]]:
+    """Drop the passages that were not given, and return `Study.cautions`."""
+    marks = are_marks(entries, table, options)
+    empty = blanks.BLANK if not marks else blanks.UNSEEN if table.is_frame else blanks.EMPTY
+    flags = each(entries["answer"], blanks.flagging("long", marks, empty, options), np.uint8)
+    if not options.empty_passage and np.isin(flags, [blanks.ANSWER, blanks.BLANK]).all():
+        return entries, {}
+    passages = entries.groupby(["person_id", "passage_id"], observed=True)
+    taken, place = passages.size().reset_index(name="gaps"), passages.ngroup().to_numpy()
+    joined = np.zeros(len(taken), np.uint8)
+    np.bitwise_or.at(joined, place, flags)
+    taken = taken.astype({"person_id": str, "passage_id": str}).assign(flags=joined)
+    counts, cautions = blanks.passages_that_count(taken, table.name, options, found)
+    return entries[counts[place]], cautions
 
 
 def require_ids(people: Identities, table: Table, found: Findings) -> None:
@@ -79,10 +99,9 @@ def _matched(
     ids = {name: matcher.by_name(name, table.name) for name in all_names if name not in left_out}
     # A number that we gave a passage proves nothing, so its key has the last word.
     open_ = [name for name, id_ in ids.items() if id_ is None or id_ in matcher.bank.unnamed]
-    forced = {written for written, _ in matcher.options.matches}
     tallies = _tallies(rows, open_ if matcher.bank.unnamed else open_[:_NAMES_EXAMINED])
     for name in open_ if matcher.bank.unnamed else []:
-        if name and name not in forced:
+        if name and not matcher.is_forced(name):
             ids[name] = matcher.by_key(name, tallies[name], table.name) or ids[name]
         if ids[name] is None and len(ids) == len(matcher.bank.passages) == 1:
             ids[name] = next(iter(matcher.bank.passages))

@@ -1,13 +1,17 @@
 """From entries to `Study.answers`: blanks, marks and the key."""
 
+from collections import Counter
 from collections.abc import Callable, Mapping
 from dataclasses import replace
 from functools import cache
+from itertools import product
 
 import numpy as np
 import pandas as pd
 
 from ctestlab.errors import InputError
+from ctestlab.study.blanks import NA_WORDS
+from ctestlab.study.files import CODE_PAGES
 from ctestlab.study.findings import (
     Findings,
     counted,
@@ -16,11 +20,12 @@ from ctestlab.study.findings import (
     quoted,
     without_addresses,
 )
+from ctestlab.study.matching import Matcher
 from ctestlab.study.model import Study, mark_answers
 from ctestlab.study.options import ReadOptions
-from ctestlab.study.passages import Bank
+from ctestlab.study.passages import PassageSet
 from ctestlab.study.table import Table, each, is_filled, recode
-from ctestlab.study.values import whole_number, with_plain_line_ends
+from ctestlab.study.values import is_code, is_missing, whole_number, with_plain_line_ends
 from features.languages import detect_language, get_language
 from features.marking import POLICIES, right_but_for_accents, variant_answers
 from features.passages import Gap, Passage, normalise_answer
@@ -34,32 +39,40 @@ NO_PASSAGES = (
     "sheet named passages, with the columns passage_id and text, or name the file with "
     "--passages-file. `ctestlab template` writes an example."
 )
-_NOT_GIVEN = "NA"  # as R writes a mark that is missing
 _PUNCTUATION = " .,;:!?…-_"
-_SUSPICIOUS = 10  # typed answers to a passage, none of them right
+_MISPLACED, _MISPLACED_GAPS = 6, 3  # answers that fit elsewhere: so many are no accident
 _TEXTS_TO_DETECT = 5
 
 
-def scored(
-    entries: pd.DataFrame, table: Table, bank: Bank, options: ReadOptions, found: Findings
-) -> pd.DataFrame:
+def scored(entries: pd.DataFrame, table: Table, matcher: Matcher, found: Findings) -> pd.DataFrame:
     """Return ``person_id, passage_id, gap, answer, correct``, indexed by the file's rows."""
-    entries = entries.assign(answer=_blanked(entries["answer"], table, options, found))
+    marks = are_marks(entries, table, matcher.options)
+    entries = entries.assign(answer=_blanked(entries["answer"], marks, table, matcher, found))
     filled = each(entries["answer"], is_filled)
-    if options.empty_passage == "not-given":
-        sittings = [entries["person_id"].array, entries["passage_id"].array]
-        tried = pd.Series(filled).groupby(sittings, observed=True).transform("any").to_numpy()
-        found.note(table.name, "a passage without any answer was not given (by --empty-passage).")
-        entries, filled = entries[tried], filled[tried]
     if len(entries) and not filled.any():
         found.fault(table.name, "every answer is empty. Export the answers again.")
-    if _holds_marks(entries, table, options):
+    if marks:
         entries = _from_marks(entries, table, found)
-    elif bank.is_outline:
+    elif matcher.bank.is_outline:
         raise InputError(NO_PASSAGES)
     else:
-        entries = _from_key(entries, filled, table, bank, options, found)
+        entries = _from_key(entries, filled, table, matcher, found)
     return entries[["person_id", "passage_id", "gap", "answer", "correct"]]
+
+
+def are_marks(entries: pd.DataFrame, table: Table, options: ReadOptions) -> bool:
+    """Say whether entries hold marks, by their column's heading or else by `holds_marks`."""
+    is_headed = len(entries) > 0 and entries["column"].iloc[0] == table.find("correct")
+    return is_headed or holds_marks(entries["answer"].value_counts(), options)
+
+
+def holds_marks(counts: pd.Series, options: ReadOptions) -> bool:
+    """Say whether most cells are 0 or 1, given how often each value occurs."""
+    if options.cells:
+        return options.cells == "marks"
+    counts = counts[[not is_missing(cell) for cell in counts.index]]
+    marks = [whole_number(c) in (0, 1) or c.upper() in ("TRUE", "FALSE") for c in counts.index]
+    return bool(counts[marks].sum() > counts.sum() / 2)
 
 
 def with_policy(study: Study, policy: str) -> Study:
@@ -79,56 +92,57 @@ def with_policy(study: Study, policy: str) -> Study:
     return replace(study, answers=answers.assign(correct=correct))
 
 
-def _blanked(cells: pd.Series, table: Table, options: ReadOptions, found: Findings) -> pd.Series:
-    def is_code(cell: str) -> bool:
-        return is_filled(cell) and cell.strip().removesuffix(".0") == options.blank_code
+def _blanked(
+    cells: pd.Series, marks: bool, table: Table, matcher: Matcher, found: Findings
+) -> pd.Series:
+    def is_blank(cell: str) -> bool:
+        if cell.strip().removesuffix(".0") == matcher.options.blank_code:
+            return True
+        return is_code(cell) and (not marks or matcher.options.empty_passage == "wrong")
 
-    if coded := int(each(cells, is_code).sum()):
-        code = f"{quoted(options.blank_code)}, in {counted(coded, 'cell')},"
-        found.note(table.name, f"{code} is a gap seen and left blank (see --blank-code).")
+    if len(coded := cells[each(cells, is_blank)]):
+        code = f"a code such as {quoted(coded.iloc[0])}, in {counted(len(coded), 'cell')},"
+        found.note(table.name, f"{code} is a gap left blank in a passage that was given.")
     if addresses := int(each(cells, has_address).sum()):
         answers = counted(addresses, "answer")
         found.note(table.name, f"e-mail and IP addresses were removed from {answers}.")
-    return recode(cells, lambda c: "" if is_code(c) else without_addresses(with_plain_line_ends(c)))
+    return recode(
+        cells, lambda c: "" if is_blank(c) else without_addresses(with_plain_line_ends(c))
+    )
 
 
 def _mark(cell: str) -> int:
     return _WORDS_FOR_MARKS.get(cell.strip().lower(), whole_number(cell))
 
 
-def _holds_marks(entries: pd.DataFrame, table: Table, options: ReadOptions) -> bool:
-    if len(entries) and entries["column"].iloc[0] == table.find("correct"):
-        return True
-    if options.cells:
-        return options.cells == "marks"
-    counts = entries["answer"].value_counts()
-    counts = counts[[is_filled(cell) and cell != _NOT_GIVEN for cell in counts.index]]
-    marks = [whole_number(c) in (0, 1) or c.upper() in ("TRUE", "FALSE") for c in counts.index]
-    return bool(counts[marks].sum() > counts.sum() / 2)
-
-
 def _from_marks(entries: pd.DataFrame, table: Table, found: Findings) -> pd.DataFrame:
     found.note(table.name, "the cells are marks, 1 for right and 0 for wrong (see --cells).")
-    absent = entries["answer"].isin([_NOT_GIVEN, *[""] * table.is_frame]).to_numpy()
+    absent = entries["answer"].isin([*NA_WORDS, *[""] * table.is_frame]).to_numpy()
     if absent.any():
         found.note(table.place(entries.index[absent].unique()), "a mark NA is a gap not given.")
         entries = entries[~absent]
     marks = each(entries["answer"], _mark, np.int64)
-    remedy = "is not a mark. Write 1 for right and 0 for wrong."
+    remedy = (
+        "is not a mark. Write 1 for right, 0 for wrong and NA for not given, "
+        "or name the code for a blank with --blank-code."
+    )
     for column, odd in entries[(marks != 0) & (marks != 1)].groupby("column")["answer"]:
         table.flag(odd, column, lambda cell: f"{quoted(cell)} {remedy}", found)
     return entries.assign(answer=np.nan, correct=marks == 1)
 
 
 def _from_key(
-    entries: pd.DataFrame,
-    filled: np.ndarray,
-    table: Table,
-    bank: Bank,
-    options: ReadOptions,
-    found: Findings,
+    entries: pd.DataFrame, filled: np.ndarray, table: Table, matcher: Matcher, found: Findings
 ) -> pd.DataFrame:
-    correct = mark_answers(entries, bank.passages).to_numpy()
+    bank, options = matcher.bank, matcher.options
+    correct = mark_answers(entries, bank.passages).to_numpy(copy=True)
+    if bank.rules:
+        ruled = pd.MultiIndex.from_frame(entries[["passage_id", "gap"]]).isin(bank.rules) & filled
+        cases = entries.loc[ruled, ["passage_id", "gap", "answer"]].to_numpy()
+        correct[ruled] = [
+            bank.rules[id_, gap].accepts(bank.passages[id_].gaps[gap - 1], typed)
+            for id_, gap, typed in cases
+        ]
     found.note(
         table.name,
         f"{counted(len(entries), 'answer')} scored by the key: {correct.sum():,} right, "
@@ -141,20 +155,57 @@ def _from_key(
             "would be right without the punctuation. To accept them, remove it in the file.",
         )
     _note_other_spellings(entries[filled & ~correct], table, bank, options, found)
-    if "mark" in entries:
-        differing = int(((each(entries["mark"], _mark, np.int64) == 1) != correct).sum())
-        differs = f"differ from the key for {counted(differing, 'answer')}"
-        say = found.warn if differing else found.note
-        say(table.name, f"the file's own marks {differs}; to use them, give --cells marks.")
-    counts = pd.DataFrame({"typed": filled, "right": correct})
-    counts = counts.groupby(entries["passage_id"].array, observed=True).sum()
-    if len(odd := counts.index[(counts["typed"] >= _SUSPICIOUS) & (counts["right"] == 0)]):
-        passages = listed(map(quoted, odd))
-        found.warn(table.name, f"no answer to {passages} is right. Check the key and gap order.")
+    if "mark" in entries and not options.cells:
+        marks = each(entries["mark"], lambda c: _mark(c) if is_filled(c) else -1, np.int64)
+        if len(rows := entries.index[np.isin(marks, [0, 1]) & (marks != correct)]):
+            remedy = "Use --cells answers to mark by the key, or --cells marks to keep the file's."
+            found.fault(table.place(rows), f"the file's own marks differ from the key. {remedy}")
+    typed = entries.assign(correct=correct)[filled]
+    _check_encoding(typed, table, bank, found)
+    _check_fit(typed, table, matcher, found)
     return entries.assign(correct=correct)
 
 
-def _right_but_for_punctuation(entries: pd.DataFrame, correct: np.ndarray, bank: Bank) -> list[int]:
+def _check_encoding(rows: pd.DataFrame, table: Table, bank: PassageSet, found: Findings) -> None:
+    """Stop if a guessed code page, of the answers or of the key, has cost right answers."""
+    accented = rows[~each(rows["answer"], str.isascii)]
+    for guess, other in product(found.guessed, CODE_PAGES):
+        for ways in ((guess, other), (other, guess)):
+            again = accented.assign(answer=_misread(accented["answer"], *ways))
+            if (gain := mark_answers(again, bank.passages).sum() - accented["correct"].sum()) > 0:
+                return found.fault(
+                    table.name,
+                    f"reading a file as {guess} makes {counted(gain, 'right answer')} wrong. "
+                    f"Use --encoding {other}, or save the files as CSV UTF-8.",
+                )
+
+
+def _misread(cells: pd.Series, saved: str, read: str) -> pd.Series:
+    return recode(cells, lambda cell: cell.encode(saved, "replace").decode(read, "replace"))
+
+
+def _check_fit(typed: pd.DataFrame, table: Table, matcher: Matcher, found: Findings) -> None:
+    """Stop where gaps that nobody got right hold the answers to other gaps."""
+    by_gap = typed.groupby(["passage_id", "gap"], observed=True)["correct"]
+    missed = typed[~by_gap.transform("any").to_numpy()]
+    forced = dict(matcher.options.matches).values()
+    for id_, rows in missed.groupby("passage_id", observed=True):
+        tally = Counter(zip(rows["gap"], rows["answer"], strict=True))
+        for (other, later), right in matcher.runs(tally).most_common(1):
+            gaps = {g for g, a in tally if matcher.runs(Counter([(g, a)]))[other, later]}
+            is_clear = right >= max(_MISPLACED, len(rows) / 2) and len(gaps) >= _MISPLACED_GAPS
+            if is_clear and (other, later) != (id_, 0) and id_ not in forced:
+                found.fault(
+                    table.name,
+                    f"the answers to gaps {listed(sorted(gaps))} of {quoted(id_)} are all wrong, "
+                    f"but fit gaps {listed(sorted(g - later for g in gaps))} of {quoted(other)}. "
+                    "Correct the headings or the gaps, or say which passage is meant with --match.",
+                )
+
+
+def _right_but_for_punctuation(
+    entries: pd.DataFrame, correct: np.ndarray, bank: PassageSet
+) -> list[int]:
     """Return the positions of wrong answers like ``he.``, which a phone's keyboard makes."""
     dressed = each(entries["answer"], lambda cell: cell.strip() != cell.strip(_PUNCTUATION))
     places = np.flatnonzero(dressed & ~correct)
@@ -164,7 +215,7 @@ def _right_but_for_punctuation(entries: pd.DataFrame, correct: np.ndarray, bank:
 
 
 def _note_other_spellings(
-    wrong: pd.DataFrame, table: Table, bank: Bank, options: ReadOptions, found: Findings
+    wrong: pd.DataFrame, table: Table, bank: PassageSet, options: ReadOptions, found: Findings
 ) -> None:
     """Say how many wrong answers are another spelling, and how many only lack an accent."""
     if wrong.empty:

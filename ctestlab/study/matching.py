@@ -6,10 +6,12 @@ from collections.abc import Mapping
 from dataclasses import dataclass, field
 from functools import cached_property
 
+import pandas as pd
+
 from ctestlab.study.findings import Findings, listed, quoted
 from ctestlab.study.headings import folded, loosely
 from ctestlab.study.options import ReadOptions
-from ctestlab.study.passages import Bank
+from ctestlab.study.passages import PassageSet
 from features.passages import normalise_answer
 
 # A wrong passage's key accepts an answer only by chance, and the right one's even of beginners.
@@ -33,7 +35,7 @@ class Matcher:
         names: for each passage without an id of its own, the name that the answers gave it.
     """
 
-    bank: Bank
+    bank: PassageSet
     options: ReadOptions
     found: Findings
     names: dict[str, str] = field(default_factory=dict)
@@ -98,11 +100,19 @@ class Matcher:
 
     def hits(self, tally: Tally) -> Counter[str]:
         """Count the answers that each passage's key accepts."""
-        right = Counter[str]()
-        for (gap, answer), count in tally.items():
-            for id_ in self._accepting.get((gap, normalise_answer(answer)), ()):
-                right[id_] += count
+        return Counter({id_: n for (id_, later), n in self.runs(tally).items() if not later})
+
+    def runs(self, tally: Tally) -> Counter[tuple[str, int]]:
+        """Count what each passage's key accepts if its gaps began so many places later."""
+        right = Counter[tuple[str, int]]()
+        for (place, answer), count in tally.items():
+            for id_, gap in self._accepting.get(normalise_answer(answer), ()):
+                right[id_, place - gap] += count
         return right
+
+    def is_forced(self, name: str) -> bool:
+        """Say whether ``--match`` settles the name."""
+        return any(loosely(name) == loosely(written) for written, _ in self.options.matches)
 
     def size(self, id_: str) -> int:
         """Return the number of a passage's gaps."""
@@ -141,13 +151,21 @@ class Matcher:
         return ids
 
     @cached_property
-    def _accepting(self) -> Mapping[tuple[int, str], list[str]]:
-        passages = defaultdict(list)
+    def _accepting(self) -> Mapping[str, list[tuple[str, int]]]:
+        gaps = defaultdict(list)
         for id_, passage in self.bank.passages.items():
             for number, gap in enumerate(passage.gaps, start=1):
                 for answer in gap.answers:
-                    passages[number, answer].append(id_)
-        return passages
+                    gaps[answer].append((id_, number))
+        return gaps
+
+
+def tally_of(cells: pd.DataFrame) -> Tally:
+    """Count the typed answers in each column, under its label."""
+    counts = ((gap, column.value_counts()) for gap, column in cells.items())
+    return Counter(
+        {(gap, cell): n for gap, own in counts for cell, n in own.items() if n and is_typed(cell)}
+    )
 
 
 def is_typed(cell: str) -> bool:

@@ -13,8 +13,8 @@ from functools import cache
 import numpy as np
 import pandas as pd
 
-from ctestlab.study.attempts import shows_attempt, unfinished
-from ctestlab.study.blanks import settle_empties
+from ctestlab.study.blanks import ANSWER, BLANK, EMPTY, passages_that_count
+from ctestlab.study.exports import shows_attempt, unfinished
 from ctestlab.study.findings import Findings, counted, listed, quoted
 from ctestlab.study.headings import MOODLE_HEADING
 from ctestlab.study.matching import AFTER_REMOVING_A_GAP, Matcher, Tally, is_typed
@@ -133,13 +133,15 @@ def moodle_blocks(
 ) -> tuple[list[tuple[str, Block]], dict[str, str]]:
     """Return each passage's id with its block, and `Study.cautions`."""
     slots = [slot for slot in slots if not matcher.is_left_out(table.headings[slot.response])]
-    people, rows = ids[table.cells.index].to_numpy(), table.cells.index
-    responded = {slot.response: _responded(table, slot.response, found) for slot in slots}
-    given = pd.DataFrame(responded, index=people, dtype=bool)
-    finished = (given.any(axis=1) | shows_attempt(table)) & ~unfinished(table, "moodle")
-    empties = settle_empties(given, ~given, finished, table.name, matcher.options, found)
-    counts = given | empties.wrong
-    counting = {slot: rows[counts[slot.response].to_numpy()] for slot in slots}
+    if not slots:
+        return [], {}
+    rows, flags = table.cells.index, np.array([_flags(table, s.response, found) for s in slots])
+    finished = shows_attempt(table) & ~unfinished(table, "moodle")
+    flags[:, finished & (flags == EMPTY).all(axis=0)] = BLANK
+    places = pd.MultiIndex.from_product([[str(slot.response) for slot in slots], ids[rows]])
+    taken = places.to_frame(False, ["passage_id", "person_id"]).assign(gaps=0, flags=flags.ravel())
+    counts, cautions = passages_that_count(taken, table.name, matcher.options, found)
+    counting = {s: rows[own] for s, own in zip(slots, counts.reshape(flags.shape), strict=True)}
     blocks = []
     for slot, passages in passages_by_row(table, counting, matcher, found).items():
         for id_, cells in table.cells[slot.response].groupby(pd.Series(passages, dtype=str)):
@@ -148,15 +150,16 @@ def moodle_blocks(
     found.note(
         table.name, "an empty part was left blank and is wrong. Moodle's own grades are not used."
     )
-    return blocks, empties.cautions
+    return blocks, cautions
 
 
-def _responded(table: Table, column: int, found: Findings) -> np.ndarray:
+def _flags(table: Table, column: int, found: Findings) -> np.ndarray:
     cells = table.cells[column]
     responded, has_parts = each(cells, has_response), each(cells, lambda c: bool(split_parts(c)))
     remedy = "is not a response such as 'part 1: x; part 2: y'. Download the responses again."
     table.flag(cells[responded & ~has_parts], column, lambda c: f"{quoted(c)} {remedy}", found)
-    return responded
+    typed = each(cells, lambda cell: any(split_parts(cell)))
+    return np.select([typed, responded], [ANSWER, BLANK], EMPTY)
 
 
 def _block(
@@ -180,7 +183,6 @@ def _block(
     return Block(
         table.headings[slot.response],
         grid.iloc[codes].set_axis(cells.index),
-        np.ones((len(cells), gaps), dtype=bool),
         [slot.response] * gaps,
     )
 

@@ -1,14 +1,20 @@
 """The files that lie beside those that are read: they may be part of the study all the same."""
 
-from collections.abc import Collection, Iterable
+from collections.abc import Collection, Iterable, Mapping
+from contextlib import suppress
+from dataclasses import replace
 from pathlib import Path
+
+import numpy as np
 
 from ctestlab.errors import InputError
 from ctestlab.protection import protect
-from ctestlab.study.answers import looks_like_answers
-from ctestlab.study.findings import Findings, listed
+from ctestlab.study.answers import looks_like_answers, read_answers
+from ctestlab.study.files import SUFFIXES, sheet_names
+from ctestlab.study.findings import Findings
 from ctestlab.study.folder import (
     DOCUMENTS,
+    DOWNLOADS,
     PARTS,
     READABLE,
     TABLES,
@@ -17,7 +23,9 @@ from ctestlab.study.folder import (
     readable_in,
 )
 from ctestlab.study.loading import load_table
+from ctestlab.study.matching import Matcher
 from ctestlab.study.options import ReadOptions
+from ctestlab.study.table import Table
 
 _OF_THE_STUDY = "a file of the study"
 
@@ -43,16 +51,38 @@ def protect_passages(path: Path) -> None:
     _protect_in([folder], [part for part in PARTS if part != "passages"])
 
 
-def note_unread_answers(folder: Path, sources: Collection[Source], found: Findings) -> None:
-    """Point out further tables of answers, such as a second class's, whose people would be lost."""
-    read = {source.path.resolve() for source in sources}
-    tables = [f for f in readable_in(folder) if f.suffix.lower() in TABLES]
-    if unread := [f.name for f in tables if f.resolve() not in read and _holds_answers(f)]:
-        found.warn(
-            "Files not read",
-            f"there seem to be more answers in {listed(unread)}. To count those people, paste "
-            "their rows below the others.",
-        )
+def check_unread_answers(
+    folder: Path, sources: Mapping[str, Source], read: Table, matcher: Matcher, found: Findings
+) -> None:
+    """Stop at further files or sheets of answers, such as a second class's, which would be lost."""
+    options, path = matcher.options, sources["answers"].path
+    others = []
+    if folder.is_dir() and not options.answers_file:
+        used = {source.path.resolve() for source in sources.values()}
+        unread = [f for f in readable_in(folder) if f.resolve() not in used]
+        others += [(Source(f), "--answers-file") for f in unread if f.suffix.lower() in DOWNLOADS]
+    if path.suffix.lower() in SUFFIXES and not options.sheet:
+        parts = {source.sheet for source in sources.values() if source.path == path}
+        others += [(Source(path, s), "--sheet") for s in sheet_names(path) if s not in parts]
+    for source, option in others:
+        with suppress(InputError):
+            table = load_table(source, "answers", ReadOptions(columns=options.columns), Findings())
+            is_copy = np.array_equal(table.cells, read.cells)
+            if not is_copy and (table.headings == read.headings or _fits(table, matcher)):
+                found.fault(
+                    table.name,
+                    f"it holds answers too, beside {read.name}. Paste its rows below the others, "
+                    f"or move it away, or choose one of the two with {option}.",
+                )
+
+
+def _fits(table: Table, matcher: Matcher) -> bool:
+    """Say whether a table holds answers to the study's passages, even with faults."""
+    trial = replace(matcher, found=Findings(), names={})
+    return looks_like_answers(table) and (
+        not read_answers(table, trial, trial.options, trial.found).rows.empty
+        or bool(trial.found.faults)
+    )
 
 
 def _holds_answers(file: Path) -> bool:

@@ -27,8 +27,9 @@ class ReadOptions:
         ignore: headings, and passage names in the answers, to leave out.
         cells: whether the table holds typed answers or 0/1 marks.
         gap_order: whether a column's gap is the number in its heading or its position.
-        empty_passage: what a passage without a single answer means.
-        blank_code: what the export writes for a gap that was seen and left blank.
+        empty_passage: what a passage without a single answer means. With ``booklet``, it is wrong
+            if it belongs to the booklet that the person's other answers show.
+        blank_code: what always stands for a gap that was seen and left blank, such as ``-99``.
         attempt: which of a person's attempts counts; ``all`` makes each one a sitting.
         keep_unfinished: score attempts that were never submitted.
         keep_previews: score a survey's previews, test responses and suspected spam.
@@ -52,8 +53,8 @@ class ReadOptions:
     ignore: tuple[str, ...] = ()
     cells: Literal["answers", "marks"] | None = None
     gap_order: Literal["number", "position"] | None = None
-    empty_passage: Literal["not-given", "wrong"] | None = None
-    blank_code: str = "-99"
+    empty_passage: Literal["not-given", "wrong", "booklet"] | None = None
+    blank_code: str | None = None
     attempt: Literal["first", "last", "all"] | None = None
     keep_unfinished: bool = False
     keep_previews: bool = False

@@ -11,13 +11,13 @@ from ctestlab.errors import InputError
 from ctestlab.study import limits
 from ctestlab.study.cloze import (
     Draft,
+    Rule,
     dkpro_drafts,
     h5p_drafts,
     is_dkpro,
     moodle_drafts,
-    unpack_content,
 )
-from ctestlab.study.files import decode, read_bytes
+from ctestlab.study.files import decode, read_bytes, unpacked
 from ctestlab.study.findings import Findings, listed, quoted
 from ctestlab.study.folder import READABLE, TABLES, Source, locate_passages
 from ctestlab.study.loading import load_table
@@ -30,12 +30,13 @@ _TABLE_HEADINGS = re.compile(r'\W*passage.?id"?[,;\t]', re.IGNORECASE)
 
 
 @dataclass
-class Bank:
+class PassageSet:
     """The passages of a study.
 
     Attributes:
         passages: by id, in the files' order.
-        info: each passage's optional columns.
+        info: each passage's other columns, ours under our names, as text.
+        rules: by passage and gap, where a quiz has wildcards or minds letter case.
         unnamed: ids that we made up, because the file has none.
         broken: ids of passages with a fault, whose answers cannot be checked.
         headings: those of its tables that the user chose for one of our columns.
@@ -45,6 +46,7 @@ class Bank:
 
     passages: dict[str, Passage] = field(default_factory=dict)
     info: dict[str, dict[str, str]] = field(default_factory=dict)
+    rules: dict[tuple[str, int], Rule] = field(default_factory=dict)
     unnamed: set[str] = field(default_factory=set)
     broken: set[str] = field(default_factory=set)
     headings: set[str] = field(default_factory=set)
@@ -52,15 +54,15 @@ class Bank:
     is_outline: bool = False
 
     @classmethod
-    def outline(cls, sizes: dict[str, int]) -> "Bank":
+    def outline(cls, sizes: dict[str, int]) -> "PassageSet":
         """Stand in for passages of which only the ids and the numbers of gaps are known."""
         passages = {id_: Passage("", (Gap(0, "", ()),) * size) for id_, size in sizes.items()}
         return cls(passages, is_outline=True)
 
 
-def read_bank(source: Source | pd.DataFrame, options: ReadOptions, found: Findings) -> Bank:
+def read_bank(source: Source | pd.DataFrame, options: ReadOptions, found: Findings) -> PassageSet:
     """Read every passage that can be read, and record the faults of the others."""
-    bank, places = Bank(), dict[str, str]()
+    bank, places = PassageSet(), dict[str, str]()
     is_frame = isinstance(source, pd.DataFrame)
     path = Path("passages") if is_frame else source.path
     files = [path] if is_frame else locate_passages(path)
@@ -106,7 +108,7 @@ def _made_up_id(file: Path, number: int, alone: bool, one_of_many: bool) -> str:
     return f"{tidy_id(file.stem)}-{number}" if one_of_many else str(number)
 
 
-def _add(draft: Draft, bank: Bank, found: Findings) -> dict[str, str]:
+def _add(draft: Draft, bank: PassageSet, found: Findings) -> dict[str, str]:
     """Add a passage or record its fault, and return what cleaning changed in it."""
     changes: dict[str, str] = {}
     if draft.deletes_whole_words:
@@ -121,6 +123,7 @@ def _add(draft: Draft, bank: Bank, found: Findings) -> dict[str, str]:
         draft, changes = draft.cleaned()
         bank.passages.setdefault(draft.id, draft.parsed())
         bank.info.setdefault(draft.id, dict(draft.info))
+        bank.rules |= {(draft.id, gap): rule for gap, rule in draft.rules.items()}
     except ValueError as error:
         bank.broken.add(draft.id)
         found.fault(draft.where, f"in passage {quoted(draft.id)}, {error}")
@@ -128,7 +131,7 @@ def _add(draft: Draft, bank: Bank, found: Findings) -> dict[str, str]:
 
 
 def _drafts(
-    source: Source | pd.DataFrame, bank: Bank, options: ReadOptions, found: Findings
+    source: Source | pd.DataFrame, bank: PassageSet, options: ReadOptions, found: Findings
 ) -> Iterator[Draft]:
     if isinstance(source, pd.DataFrame) or source.path.suffix.lower() in TABLES:
         return _table_drafts(load_table(source, "passages", options, found), bank, found)
@@ -137,8 +140,10 @@ def _drafts(
         raise InputError(
             f"{name}: cannot read this kind of file. Save it as one of {', '.join(READABLE)}."
         )
-    packed = suffix == ".h5p"
-    data = unpack_content(source.path) if packed else read_bytes(source.path, limits.DOCUMENT_BYTES)
+    if suffix == ".h5p":
+        data = unpacked(source.path, ("content/content.json",), limits.DOCUMENT_BYTES)
+    else:
+        data = read_bytes(source.path, limits.DOCUMENT_BYTES)
     text = with_plain_line_ends(decode(data, name, options.encoding, found))
     if suffix == ".xml":
         return moodle_drafts(text, name, found)
@@ -151,7 +156,7 @@ def _drafts(
     return iter([Draft(tidy_id(source.path.stem), name, text.strip())])
 
 
-def _table_drafts(table: Table, bank: Bank, found: Findings) -> Iterator[Draft]:
+def _table_drafts(table: Table, bank: PassageSet, found: Findings) -> Iterator[Draft]:
     bank.headings.update(heading for heading in table.chosen.values() if table.under([heading]))
     columns = table.require("text") | table.optional("cefr", "source_id", "gapping")
     id_column = table.find("passage_id", also=["id", "name", "title"])
@@ -161,6 +166,9 @@ def _table_drafts(table: Table, bank: Bank, found: Findings) -> Iterator[Draft]:
         columns = {"passage_id": id_column} | columns
     table.describe(columns, found)
     cells = {ours: table.cells[column] for ours, column in columns.items()}
+    for column, heading in enumerate(table.headings):
+        if heading and column not in columns.values():
+            cells.setdefault(heading, table.cells[column])
     if "cefr" in columns:
         cells["cefr"] = read_levels(table, columns["cefr"], found)
     for row, *values in zip(table.cells.index, *cells.values(), strict=True):

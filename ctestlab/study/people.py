@@ -7,6 +7,7 @@ from dataclasses import dataclass
 
 import numpy as np
 import pandas as pd
+import regex
 
 from ctestlab.errors import InputError
 from ctestlab.study.findings import (
@@ -14,14 +15,15 @@ from ctestlab.study.findings import (
     counted,
     has_address,
     listed,
-    looks_like_full_name,
     quoted,
     without_addresses,
 )
 from ctestlab.study.headings import (
+    COUNTERS,
     ID_HEADINGS,
     PERSONAL_HEADINGS,
     SYNONYMS,
+    TOKENS,
     folded,
     split_gap_heading,
 )
@@ -219,6 +221,11 @@ def _in_answers(
 
 _OUR_IDS = ("personid", "raterid", "retestid")
 _CODE = re.compile(r"(?!.*[^\W\d_]{2}[ ,]+[^\W\d_]{2}).*\d.*", re.S)  # a digit, and no two words
+# Two words, or one without a digit. A token can lack digits too, but is not written as names are.
+_NAME = regex.compile(r".*\p{L}{2}[ ,]+\p{L}{2}|\D*(\p{L}{3}|\p{Lu}\p{Ll}|\p{Lo})\D*$")
+_TOKEN_NAME = regex.compile(r".*\p{L}{2}[ ,]+\p{L}{2}|(\p{Lu}\p{Ll}+\b\W*)+$")
+_ID_WORD = re.compile(r"\bid\b|code\b|numm?ero?\b|numéro|number|\bnr\b|kennung|matri[ck]", re.I)
+_ANONYMOUS = re.compile(r"anoniem|an[oóô]n[yi]m(e|o|ous)?", re.I)
 
 
 @dataclass(frozen=True)
@@ -259,11 +266,17 @@ def identify(table: Table, others: list[int], is_export: bool, found: Findings) 
     if column is not None:
         ids = recode(table.cells[column], tidy_id).astype(str)
         personal = each(ids, reveals_person(table.headings[column]))
+    if is_export and column in table.under(["id", *COUNTERS]):
+        # The tool numbers responses, and only an address shows that two are one person's.
+        for mail in table.under(PERSONAL_HEADINGS[0])[:1]:
+            known = each(table.cells[mail], has_address) & (ids != "")
+            addresses = table.cells[mail][known].astype(str).str.lower()
+            ids[known] = ids[known].groupby(addresses).transform("first")
     if column is None or is_export:
         personal |= (ids == "").to_numpy()
         for columns in _personal_columns(table, others):
             joined = [tidy_id(" ".join(row)) for row in table.cells[columns].to_numpy()]
-            ids = ids.mask(ids == "", joined)
+            ids = ids.mask(ids == "", ["" if _ANONYMOUS.fullmatch(who) else who for who in joined])
         ids = ids.mask(ids == "", [f"(row {row})" for row in ids.index])
     return _with_stand_ins(ids, personal, column, table, found)
 
@@ -276,7 +289,8 @@ def reveals_person(heading: str) -> Callable[[str], bool]:
     if any(key in headings for headings in PERSONAL_HEADINGS):
         return bool
     if key in ID_HEADINGS:
-        return lambda value: has_address(value) or looks_like_full_name(value)
+        name = _TOKEN_NAME if key in (*TOKENS, *COUNTERS, "code") else _NAME
+        return lambda value: has_address(value) or name.match(value[:100]) is not None
     return lambda value: has_address(value) or bool(value and not _CODE.fullmatch(value))
 
 
@@ -286,10 +300,22 @@ def _id_column(table: Table, others: list[int], is_export: bool) -> int | None:
     with_id = [c for c in others if re.search(r"\bID\b", table.headings[c].replace("_", " "))]
     is_personal = any(0 in table.under(headings) for headings in PERSONAL_HEADINGS)
     first = [0] if others[:1] == [0] and not is_personal and not is_export else []
-    for column in [*table.under(SYNONYMS["person_id"]), *with_id, *first]:
+    known = table.under(SYNONYMS["person_id"])
+    if is_export:  # what the form asked for comes before its own numbering of responses
+        counters = table.under(["id", *COUNTERS])
+        asked = [c for c in others if c not in known and _is_asked_id(table, c)]
+        known, with_id = [c for c in known if c not in counters], [*asked, *counters]
+    for column in [*known, *with_id, *first]:
         if each(table.cells[column], is_filled).any():
             return column
     return None
+
+
+def _is_asked_id(table: Table, column: int) -> bool:
+    """Tell a student's number from a course's, which many share, and from a telephone's."""
+    heading = table.headings[column].replace("_", " ")
+    is_id = _ID_WORD.search(heading) and not re.search("ph?one|fon|post|zip", heading, re.I)
+    return bool(is_id) and table.cells[column].nunique() > len(table.cells) / 2
 
 
 def _personal_columns(table: Table, others: list[int]) -> list[list[int]]:
@@ -309,7 +335,7 @@ def _with_stand_ins(
             table.name,
             f"{counted(len(stand_ins), 'person', 'people')} had no id, or one that shows who "
             f"they are. They are called after their first row, as in row-{first_rows.index[0]} "
-            "(see --column person_id=HEADING).",
+            "(see --column person_id=HEADING, and --keep HEADING for their names).",
         )
     ids = recode(ids, lambda value: stand_ins.get(value, value))
     distinct = ids.cat.categories

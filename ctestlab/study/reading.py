@@ -18,9 +18,9 @@ from ctestlab.study.loading import EmptyTableError, load_table
 from ctestlab.study.long import read_ratings
 from ctestlab.study.matching import Matcher
 from ctestlab.study.model import LEFT_OUT, Study, describe_passages, describe_people
-from ctestlab.study.neighbours import note_unread_answers, protect_passages, protect_study
+from ctestlab.study.neighbours import check_unread_answers, protect_passages, protect_study
 from ctestlab.study.options import ReadOptions
-from ctestlab.study.passages import Bank, read_bank
+from ctestlab.study.passages import PassageSet, read_bank
 from ctestlab.study.people import check_kept, read_people
 from ctestlab.study.stopping import note_stops
 from ctestlab.study.table import Table, recode
@@ -46,14 +46,14 @@ def read_passages(source: Texts, options: ReadOptions | None = None) -> dict[str
     return read_passage_bank(source, options).passages
 
 
-def read_passage_bank(source: Texts, options: ReadOptions | None = None) -> Bank:
+def read_passage_bank(source: Texts, options: ReadOptions | None = None) -> PassageSet:
     """Do as `read_passages`, but keep the optional columns too."""
     if isinstance(source, Study):
         if not source.passages:
             raise InputError(f"The study {source.name!r} has no texts. Give the passages.")
-        return Bank(dict(source.passages), source.passage_info.to_dict("index"))
+        return PassageSet(dict(source.passages), source.passage_info.to_dict("index"))
     if _are_parsed(source) and source:
-        return Bank(dict(source), {id_: {} for id_ in source})
+        return PassageSet(dict(source), {id_: {} for id_ in source})
     options, found, given = options or ReadOptions(), Findings(), _source(source, "passages")
     if isinstance(given, Source):
         protect_passages(given.path)
@@ -66,7 +66,7 @@ def read_passage_bank(source: Texts, options: ReadOptions | None = None) -> Bank
 
 def read_study(
     answers: Given,
-    passages: Given | Mapping[str, Passage] | ReadOptions | None = None,
+    passages: Given | Mapping[str, Passage] | None = None,
     people: Given | None = None,
     *,
     ratings: Given | None = None,
@@ -82,7 +82,7 @@ def read_study(
             a DataFrame with that file's columns, long or wide. Marks (``correct``) and totals
             (``score, gaps``) need no passages.
         passages: a file or DataFrame in place of the study's own. Or a calibration's, by id,
-            which serve for those that the study lacks. ``options`` may also stand here.
+            which serve for those that the study lacks.
         people: a file or DataFrame in place of the study's own; so is ``ratings``.
         options: overrides for the guesses, which may also be given by name, as in
             ``attempt="last"`` or ``columns={"person_id": "Code"}``.
@@ -90,8 +90,6 @@ def read_study(
     Raises:
         InputError: with every fault that was found.
     """
-    if isinstance(passages, ReadOptions):
-        options, passages = passages, None
     options, known = replace(options or ReadOptions(), **overrides), {}
     if _are_parsed(passages):
         known, passages = dict(passages), None
@@ -156,12 +154,10 @@ def _read(
                     "with --answers-file. `ctestlab template` writes an example."
                 ]
             )
-        if path.is_dir() and not options.answers_file:
-            note_unread_answers(path, located.values(), found)
         sources = {**located, **given, "answers": located["answers"]}
     elif options.passages_file:
         sources.setdefault("passages", Source(Path(options.passages_file)))
-    bank = Bank(dict(passages), unreadable=not passages)
+    bank = PassageSet(dict(passages), unreadable=not passages)
     if "passages" in sources:
         bank = read_bank(sources["passages"], options, found)
         if borrowing:
@@ -175,6 +171,8 @@ def _read(
 
     matcher = Matcher(bank, options, found)
     answers, people, ratings = _contents(tables, matcher, options, found)
+    if isinstance(place, Source) and "answers" in tables:
+        check_unread_answers(place.path, located, tables["answers"], matcher, found)
     check_kept(options.keep, tables, found)
     if answers is not None and answers.rows.empty and not found.faults:
         remedy = "Check that its headings or rows name the passages by their ids."
@@ -188,7 +186,9 @@ def _read(
     return _assembled(name, matcher, answers, people, ratings, found)
 
 
-def _keep_answered(borrowed: Iterable[str], bank: Bank, answers: Answers, found: Findings) -> None:
+def _keep_answered(
+    borrowed: Iterable[str], bank: PassageSet, answers: Answers, found: Findings
+) -> None:
     answered = set(answers.rows["passage_id"].unique())
     for id_ in set(borrowed) - answered:
         del bank.passages[id_]
@@ -217,7 +217,9 @@ def _tables(
     return tables
 
 
-def _check_options(options: ReadOptions, bank: Bank, tables: list[Table], found: Findings) -> None:
+def _check_options(
+    options: ReadOptions, bank: PassageSet, tables: list[Table], found: Findings
+) -> None:
     """Refuse an override that would otherwise do nothing."""
     for ours, heading in options.columns:
         if ours not in SYNONYMS:

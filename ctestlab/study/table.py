@@ -15,6 +15,7 @@ from ctestlab.study.headings import SYNONYMS, folded
 from ctestlab.study.options import ReadOptions
 
 _VALUES_SHOWN = 50  # faulty values of one kind; a wrong column would otherwise list millions
+_NO_SCORE = ("-66", "-77", "-88", "-97", "-98", "-99", "-888", "-998", "-999", "-9999")
 
 
 def recode(cells: pd.Series, change: Callable[[str], str]) -> pd.Series:
@@ -44,7 +45,8 @@ class Table:
         headings: by position, from 0.
         cells: a categorical column for each position, indexed by a spreadsheet's row numbers.
         chosen: the user's headings for our columns.
-        tells_empty: cells that the file wrote as ``""`` hold a space.
+        tells_empty: a cell that was left blank holds a space, and one never shown is empty.
+        if_shown: that holds only if some gap shows it, since other settings write both alike.
         is_frame: it was a DataFrame, so that an empty cell was a missing value.
     """
 
@@ -53,6 +55,7 @@ class Table:
     cells: pd.DataFrame
     chosen: Mapping[str, str] = field(default_factory=dict)
     tells_empty: bool = False
+    if_shown: bool = False
     is_frame: bool = False
 
     @cached_property
@@ -192,7 +195,8 @@ def read_dates(table: Table, column: int, options: ReadOptions, found: Findings)
 
 def _known(table: Table, column: int, options: ReadOptions, found: Findings) -> pd.Series:
     cells = table.cells[column]
-    unknown = each(cells, lambda c: values.is_unknown(c) or c.strip() == options.blank_code)
+    codes = (options.blank_code, *_NO_SCORE)
+    unknown = each(cells, lambda c: values.is_unknown(c) or c.strip().removesuffix(".0") in codes)
     if len(spelt_out := cells[unknown & each(cells, is_filled)]):
         where = table.place(spelt_out.index, column)
         found.note(where, f"{quoted(spelt_out.iloc[0])} is taken to mean unknown.")

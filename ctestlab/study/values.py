@@ -14,6 +14,7 @@ _UNKNOWN = {"", "na", "n/a", "nan", "null", "none", "-", "–", ".", "?", "#n/a"
 _MISSING_CODE = re.compile(r"([-−]\d{1,4}|9{2,4}|9{1,3}[678]|7{2,4}|8{2,4})([.,]0+)?")
 _LEVEL = r"([ABC][12])(?:\+|\.[12])?"
 _DAY_AND_MONTH = re.compile(r"(\d\d?)[/-](\d\d?)[/-]\d\d")
+_TIME = re.compile(r"\s*\d{1,4}[./-]\d\d?[./-]\d{1,4}[,T ]+\d\d?[:.]\d\d")
 _SPREADSHEET_EPOCH = datetime(1899, 12, 30)
 _MONTH_LANGUAGES = ("en", "de", "fr", "es", "it", "nl", "pt", "pl", "sv", "ru")
 
@@ -33,9 +34,19 @@ def is_unknown(cell: str) -> bool:
     return cell.strip().lower() in _UNKNOWN
 
 
+def is_code(cell: str) -> bool:
+    """Say whether a cell is one of the usual codes for a missing value, such as -99 or 999."""
+    return _MISSING_CODE.fullmatch(cell.strip()) is not None
+
+
 def is_missing(cell: str) -> bool:
-    """Say whether a cell that should hold a mark or a score is unknown, or a code such as -99."""
-    return is_unknown(cell) or _MISSING_CODE.fullmatch(cell.strip()) is not None
+    """Say whether a cell that should hold a mark or a score is unknown, or a code."""
+    return is_unknown(cell) or is_code(cell)
+
+
+def is_time(cell: str) -> bool:
+    """Say whether a cell is a date with a time of day, as a form stamps each response."""
+    return _TIME.match(cell) is not None
 
 
 def whole_number(cell: str) -> int:

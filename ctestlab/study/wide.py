@@ -7,10 +7,11 @@ from dataclasses import dataclass, replace
 import numpy as np
 import pandas as pd
 
-from ctestlab.study.blanks import settle_empties
+from ctestlab.study import blanks
 from ctestlab.study.findings import Findings, counted, listed, quoted
 from ctestlab.study.headings import folded, loosely, split_gap_heading
-from ctestlab.study.matching import Matcher, Tally, is_typed
+from ctestlab.study.marking import holds_marks
+from ctestlab.study.matching import Matcher, Tally, tally_of
 from ctestlab.study.table import Table, each, is_filled, recode
 from ctestlab.study.values import tidy_id
 
@@ -22,31 +23,25 @@ class Block:
     Attributes:
         name: what the file calls the passage.
         cells: text, indexed by the file's rows, with the gaps' numbers as columns.
-        given: the same shape; whether the file shows that the person saw the gap.
         columns: the position in the table of each gap's column.
-        empty: the rows that do not show whether the passage was given or left blank.
+        given: which cells count, if not all.
     """
 
     name: str
     cells: pd.DataFrame
-    given: np.ndarray
     columns: list[int]
-    empty: np.ndarray | bool = False
+    given: np.ndarray | bool = True
 
     def tally(self) -> Tally:
         """Count the typed answers to each gap."""
-        tally: Tally = Counter()
-        for gap, cells in self.cells.items():
-            counts = cells.value_counts()
-            tally.update({(gap, cell): n for cell, n in counts.items() if n and is_typed(cell)})
-        return tally
+        return tally_of(self.cells)
 
 
-def entries_of(blocks: list[tuple[str, Block]], ids: pd.Series, all_given: bool) -> pd.DataFrame:
+def entries_of(blocks: list[tuple[str, Block]], ids: pd.Series) -> pd.DataFrame:
     """Stack blocks, each with its passage's id, into entries in the order of the file."""
     parts = []
     for passage_id, block in blocks:
-        rows, places = np.nonzero(block.given | all_given)
+        rows, places = np.nonzero(np.broadcast_to(block.given, block.cells.shape))
         part = {
             "passage_id": passage_id,
             "gap": block.cells.columns.to_numpy(dtype=np.int64)[places],
@@ -64,7 +59,7 @@ def entries_of(blocks: list[tuple[str, Block]], ids: pd.Series, all_given: bool)
 # Names such as Q2 or "Text 3" were never meant as a passage's id.
 _GENERIC = re.compile(r"(q|qid|question|frage|te?xt|t|passage|p|ctest|ct?|item|gap|lucke)?\d*")
 _FEWEST_GAPS = 3
-_NOT_GIVEN = {"NA", "N/A", "n/a", "#N/A", "-"}
+_CLEAR_LEAD = 2
 
 Groups = dict[str, list[tuple[int, int | None]]]  # a name's columns, each with its number
 
@@ -84,49 +79,106 @@ def gap_columns(table: Table, matcher: Matcher) -> Groups:
 
 
 def wide_blocks(
-    table: Table, groups: Groups, layout: str, ids: pd.Series, matcher: Matcher, found: Findings
-) -> tuple[list[tuple[str, Block]], dict[str, str]]:
-    """Return each passage's id with its block, and `Study.cautions`."""
-    per_gap = layout == "limesurvey" and _tells_blank_from_unseen(table, groups)
-    blocks = []
-    for name, rows, columns in _named_parts(table, groups):
+    table: Table, others: list[int], layout: str, matcher: Matcher, found: Findings
+) -> list[tuple[str, Block]]:
+    """Find each passage's columns: by their headings, else by what is typed into them.
+
+    ``others`` are the columns that hold nothing else that we know.
+    """
+    blocks, unknown = [], []
+    for name, rows, columns in _named_parts(table, gap_columns(table, matcher)):
+        places = [column for column, _ in columns]
         if matcher.is_left_out(name):
             found.note(table.name, f"the columns of {quoted(name)} are left out.")
+            others = [column for column in others if column not in places]
             continue
-        block = _block(name, rows, [column for column, _ in columns], per_gap, found)
         numberings = _numberings([number for _, number in columns], layout, matcher)
-        candidates = [replace(block, cells=block.cells.set_axis(n, axis=1)) for n in numberings]
+        candidates = [
+            Block(name, rows.cells[places].set_axis(n, axis=1), places) for n in numberings
+        ]
         if id_ := _passage_of(candidates, table, layout, matcher, found):
             block = _best_numbered(candidates, id_, table, matcher, found)
             blocks.append((id_, _checked(block, id_, table, matcher, found)))
-    found.note(table.name, _blank_rule(per_gap, matcher))
-    if per_gap or not blocks or _has_blank_code(blocks, matcher.options.blank_code):
-        return blocks, {}
-    return _with_empties_settled(blocks, ids, table, matcher, found)
+        else:
+            unknown.append(candidates[0])
+    # A name of the user's own that we lack may be a revised text, whose old key still fits.
+    named = [b for b in unknown if not _is_generic(b.name, layout) and _is_one_passage(b, matcher)]
+    taken = {c for block in [*named, *(block for _, block in blocks)] for c in block.columns}
+    if table.find("passage_id") is None:
+        free = [column for column in others if column not in taken and table.headings[column]]
+        blocks += _runs(table, free, {id_ for id_, _ in blocks}, matcher, found)
+    taken = {column for _, block in blocks for column in block.columns}
+    for block in unknown:
+        rest = [place for place, column in enumerate(block.columns) if column not in taken]
+        columns = [block.columns[place] for place in rest]
+        _report(
+            Block(block.name, block.cells.iloc[:, rest], columns), table, layout, matcher, found
+        )
+    return sorted(blocks, key=lambda found: min(found[1].columns, default=0))
 
 
-def _has_blank_code(blocks: list[tuple[str, Block]], code: str) -> bool:
-    """Say whether blanks are coded, so that an empty cell can only be a gap never shown."""
-    columns = (cells for _, block in blocks for _, cells in block.cells.items())
-    return is_filled(code) and any(cells.isin([code, f"{code}.0"]).any() for cells in columns)
+def _runs(
+    table: Table, free: list[int], placed: set[str], matcher: Matcher, found: Findings
+) -> list[tuple[str, Block]]:
+    """Find runs of columns whose answers fit one passage's key far better than any other run's."""
+    if not free or placed >= matcher.bank.passages.keys():
+        return []
+    tally = tally_of(table.cells[free].set_axis(range(1, len(free) + 1), axis=1))
+    runs, blocks = matcher.runs(tally).most_common(), []
+    spans = {(id_, at): set(range(at, at + matcher.size(id_))) for (id_, at), _ in runs}
+    for (id_, start), right in runs:
+        span = spans[id_, start]
+        if id_ in placed or start < 0 or max(span) >= len(free):
+            continue
+        placed = placed | {id_}
+        rivals = (n for run, n in runs if run != (id_, start) and spans[run] & span)
+        columns = free[start : start + len(span)]
+        cells = table.cells[columns].set_axis(range(1, len(span) + 1), axis=1)
+        own = tally_of(cells)
+        fitting = {gap for gap, answer in own if matcher.hits(Counter([(gap, answer)]))[id_]}
+        if (
+            right >= _CLEAR_LEAD * next(rivals, 0)
+            and len(fitting) > max(1, len(span) / 2)
+            and id_ in matcher.likely(own)
+        ):
+            name = table.headings[columns[0]]
+            found.note(table.name, f"the key of {matcher.shown(id_)} fits from {quoted(name)} on.")
+            blocks.append((id_, Block(name, cells, columns)))
+    return blocks
 
 
-def _with_empties_settled(
-    blocks: list[tuple[str, Block]], ids: pd.Series, table: Table, matcher: Matcher, found: Findings
+def with_blanks_settled(
+    blocks: list[tuple[str, Block]],
+    whole: Table,
+    layout: str,
+    ids: pd.Series,
+    matcher: Matcher,
+    found: Findings,
 ) -> tuple[list[tuple[str, Block]], dict[str, str]]:
-    people = pd.Index(ids.unique())
-    rows = [people.get_indexer(ids[block.cells.index]) for _, block in blocks]
-    given, empty = np.zeros((2, len(people), len(blocks)), dtype=bool)
-    for number, (_, block) in enumerate(blocks):
-        given[rows[number], number] = block.given.any(axis=1)
-        empty[rows[number], number] = block.empty
-    frames = pd.DataFrame(given, index=people), pd.DataFrame(empty, index=people)
-    empties = settle_empties(*frames, None, table.name, matcher.options, found)
-    wrong = empties.wrong.to_numpy()
-    return [
-        (id_, replace(block, given=block.given | wrong[rows[number], number, None]))
-        for number, (id_, block) in enumerate(blocks)
-    ], empties.cautions
+    """Say which cells of the blocks count, and return `Study.cautions`."""
+    options, gaps = matcher.options, whole.cells[[c for _, b in blocks for c in b.columns]]
+    per_gap = whole.tells_empty and (not whole.if_shown or (gaps == "").any(axis=None))
+    marks = holds_marks(pd.concat(cells.value_counts() for _, cells in gaps.items()), options)
+    empty = blanks.UNSEEN if per_gap or (marks and whole.is_frame) else blanks.EMPTY
+    flags, parts = blanks.flagging(layout, marks, empty, options), []
+    for id_, block in blocks:
+        own = [each(cells, flags, np.uint8) for _, cells in block.cells.items()]
+        part = {"passage_id": id_, "gaps": len(own), "flags": np.bitwise_or.reduce(own)}
+        parts.append(pd.DataFrame({"person_id": ids[block.cells.index], **part}))
+    unsure = whole.if_shown and not per_gap and (whole.cells == "").any(axis=None)
+    taken = pd.concat(parts, ignore_index=True)
+    counts, cautions = blanks.passages_that_count(taken, whole.name, options, found, unsure)
+    unseen = "; a gap that the file marks as never shown was not given" * bool(per_gap)
+    found.note(whole.name, f"an empty cell of a passage that was given is wrong{unseen}.")
+    settled, ends = [], np.cumsum([len(part) for part in parts])
+    for (id_, block), rows in zip(blocks, np.split(counts, ends[:-1]), strict=True):
+        given, cells = rows[:, None], block.cells
+        if per_gap and options.empty_passage != "wrong":
+            given = given & (cells != "").to_numpy()
+        if whole.tells_empty:
+            cells = cells.apply(recode, change=lambda cell: "" if cell == " " else cell)
+        settled.append((id_, replace(block, cells=cells, given=given)))
+    return settled, cautions
 
 
 def _named_parts(table: Table, groups: Groups) -> list[tuple[str, Table, list]]:
@@ -139,43 +191,6 @@ def _named_parts(table: Table, groups: Groups) -> list[tuple[str, Table, list]]:
     for name, cells in table.cells.groupby(names, observed=True, sort=False):
         parts.append((str(name), replace(table, cells=cells), columns))
     return parts
-
-
-def _block(name: str, table: Table, columns: list[int], per_gap: bool, found: Findings) -> Block:
-    cells = table.cells[columns]
-    given = np.column_stack([each(cells[c], bool if per_gap else is_filled) for c in columns])
-    if not per_gap:
-        given[:] = given.any(axis=1, keepdims=True)
-    absent = np.all([each(cells[c], _NOT_GIVEN.__contains__) for c in columns], axis=0)
-    if len(columns) >= _FEWEST_GAPS and absent.any():
-        given[absent] = False
-        sign = quoted(cells[absent].iloc[0, 0])
-        found.note(table.place(cells.index[absent]), f"{quoted(name)} is all {sign}: not given.")
-    if table.tells_empty:
-        cells = cells.apply(recode, change=lambda cell: "" if cell == " " else cell)
-    return Block(name, cells, given, columns, ~given.any(axis=1) & ~absent)
-
-
-def _tells_blank_from_unseen(table: Table, groups: Groups) -> bool:
-    """Say whether the file has both kinds of empty cell; a re-saved or older export has one."""
-    gaps = [column for columns in groups.values() for column, _ in columns]
-    headed = [column for column, heading in enumerate(table.headings) if heading]
-    return (
-        table.tells_empty
-        and any((table.cells[column] == " ").any() for column in gaps)
-        and any((table.cells[column] == "").any() for column in headed)
-    )
-
-
-def _blank_rule(per_gap: bool, matcher: Matcher) -> str:
-    if matcher.options.empty_passage == "wrong":
-        return "every empty cell is a wrong answer (by --empty-passage)."
-    if per_gap:
-        return 'a cell written as "" was left blank and is wrong; a bare empty one was not given.'
-    return (
-        "an empty cell was left blank and is wrong. A passage whose cells are all empty was not "
-        "given, unless another note says so (see --empty-passage)."
-    )
 
 
 def _numberings(numbers: list[int | None], layout: str, matcher: Matcher) -> list[list[int]]:
@@ -195,13 +210,14 @@ def _passage_of(
 ) -> str | None:
     name, columns = candidates[0].name, candidates[0].columns
     id_ = matcher.by_name(name, table.name)
-    forced = any(loosely(name) == loosely(written) for written, _ in matcher.options.matches)
-    if id_ and (forced or id_ not in matcher.bank.unnamed):
+    if id_ and (matcher.is_forced(name) or id_ not in matcher.bank.unnamed):
         matcher.adopt(name, id_)
         return id_
+    if not id_ and not _is_one_passage(candidates[0], matcher):
+        return None
     tallies = [block.tally() for block in candidates]
     tally = max(tallies, key=lambda tally: max(matcher.shares(tally).values(), default=0))
-    is_generic = layout != "wide" or _GENERIC.fullmatch(folded(name))
+    is_generic = _is_generic(name, layout)
     if is_generic or matcher.bank.unnamed:
         id_ = matcher.by_key(name, tally, table.name) or id_
     sizes = {id_: len(passage.gaps) for id_, passage in matcher.bank.passages.items()}
@@ -210,11 +226,28 @@ def _passage_of(
         found.note(table.name, f"{quoted(name)} is taken for the only passage, {quoted(id_)}.")
     if id_:
         matcher.adopt(name, id_)
-    elif matcher.likely(tally) or _looks_like_a_passage(candidates[0], layout):
-        found.fault(f"{table.name}, {table.column_named(columns[0])}", matcher.unknown(name, tally))
-    else:
-        found.warn(table.name, f"{quoted(name)} fits no passage's id or key (see --match).")
     return id_
+
+
+def _is_generic(name: str, layout: str) -> bool:
+    return layout != "wide" or _GENERIC.fullmatch(folded(name)) is not None
+
+
+def _is_one_passage(block: Block, matcher: Matcher) -> bool:
+    """Say whether the columns may be one passage's, and not numbered through the whole test."""
+    best = matcher.runs(block.tally()).most_common(1)
+    return not best or (not best[0][0][1] and len(block.columns) <= matcher.size(best[0][0][0]))
+
+
+def _report(block: Block, table: Table, layout: str, matcher: Matcher, found: Findings) -> None:
+    """Stop at numbered columns that seem to hold a passage's answers, and note any others."""
+    if not block.columns:
+        return
+    if matcher.likely(block.tally()) or _looks_like_a_passage(block, layout):
+        where = f"{table.name}, {table.column_named(block.columns[0])}"
+        found.fault(where, matcher.unknown(block.name, block.tally()))
+    else:
+        found.note(table.name, f"{quoted(block.name)} fits no passage's id or key (see --match).")
 
 
 def _looks_like_a_passage(block: Block, layout: str) -> bool:
@@ -223,7 +256,7 @@ def _looks_like_a_passage(block: Block, layout: str) -> bool:
         return False
     cells = {cell.strip() for cell in block.cells.to_numpy().ravel()} - {"", "NA"}
     if cells <= {"0", "1"}:
-        return layout == "wide" and bool(cells)
+        return layout in ("wide", "survey") and bool(cells)
     # A questionnaire's columns share a few answers; each gap has an ending of its own.
     commonest = {gap: cell for (gap, cell), _ in reversed(block.tally().most_common())}
     endings = {cell for cell in commonest.values() if cell.islower() and " " not in cell.strip()}
@@ -271,6 +304,4 @@ def _checked(block: Block, id_: str, table: Table, matcher: Matcher, found: Find
         found.warn(table.name, f"there is no column for {lost}: not given.")
     sound.sort(key=gaps.__getitem__)
     columns = [block.columns[place] for place in sound]
-    return replace(
-        block, cells=block.cells.iloc[:, sound], given=block.given[:, sound], columns=columns
-    )
+    return replace(block, cells=block.cells.iloc[:, sound], columns=columns)

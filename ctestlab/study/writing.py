@@ -21,7 +21,8 @@ _TEMPLATE = Path(__file__).with_name("template")
 def write_study(study: Study, folder: str | Path) -> None:
     """Write CSV files that `read_study` reads back to the same tables, with no options.
 
-    They hold what the study holds, and so no names or addresses. Its ``name``, ``kind``,
+    They hold what the study holds, and so no address, and no name that was not headed
+    ``person_id``. Its ``name``, ``kind``,
     language and notes are not stored, nor are its `Study.kept` columns.
 
     Raises:

@@ -43,7 +43,7 @@ def test_rows_that_rest_on_a_guess_are_marked():
     lines = [line.rpartition(",") for line in result.stdout.splitlines()]
     assert [scores for scores, _, _ in lines] == EXPECTED.splitlines()
     assert [mark for _, _, mark in lines if mark] == ["caution", "1 empty passage not counted"]
-    assert result.stderr.count("cannot be told") == 1
+    assert result.stderr.count("taken as not given") == 1
 
 
 def test_other_commands_pass_on_the_notes_that_change_a_result(tmp_path):

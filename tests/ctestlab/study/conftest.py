@@ -5,7 +5,7 @@ from pathlib import Path
 import pytest
 
 from ctestlab.errors import InputError
-from ctestlab.study import ReadOptions, read_study
+from ctestlab.study import read_study
 
 FORMATS = Path(__file__).with_name("formats")
 
@@ -36,7 +36,7 @@ class Sample:
         return self.write(self.text(name) + rows, name)
 
     def read(self, **options):
-        return read_study(self.folder, ReadOptions(**options))
+        return read_study(self.folder, **options)
 
     def scores(self, **options):
         return self.read(**options).scores().to_csv(index=False, lineterminator="\n")
@@ -94,7 +94,7 @@ class Sitting:
         return self.write([["person_id", *headings], *people])
 
     def read(self, **options):
-        return read_study(self.folder, ReadOptions(**options))
+        return read_study(self.folder, **options)
 
     def totals(self, person, **options):
         scores = self.read(**options).scores().set_index("person_id")

@@ -54,10 +54,14 @@ def test_those_left_out_are_not_named_by_their_address(sitting):
     assert sitting.read().left_out["person_id"].tolist() == ["row-3", "row-4"]
 
 
-def test_a_second_table_of_answers_is_pointed_out_but_our_own_scores_are_not(sample):
-    study = sample("clean")
-    assert study.write(study.scores(), "scores.csv").read().warnings == ()
-    assert "class b.csv" in study.write(study.text(), "class b.csv").read().warnings[0]
+@pytest.mark.parametrize("tool", ["clean", "wide", "moodle", "qualtrics"])
+def test_a_second_table_of_answers_is_a_stop_but_a_copy_or_our_own_scores_are_not(sample, tool):
+    study = sample("clean").write("Name,Term 1,Term 2\nMira,12,14\n", "grades.csv")
+    study.write(study.scores(), "scores.csv").write(study.text(), "copy.csv")
+    assert study.scores() == study.expected
+    study.write(sample(tool).text().replace("007", "008"), "class b.csv")
+    assert "class b.csv: it holds answers too" in study.faults()
+    assert "008,market,6,6" in study.scores(answers_file=study.folder / "class b.csv")
 
 
 def test_a_clean_study_gives_no_warning(sample):

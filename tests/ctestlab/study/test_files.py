@@ -44,7 +44,7 @@ def test_the_way_a_file_was_saved_does_not_matter(sample, save):
     assert study.write(save(rows_of(study.text()))).scores() == study.expected
 
 
-@pytest.mark.parametrize("encoding", ["utf-8-sig", "utf-16", "utf-16-be", "cp1252"])
+@pytest.mark.parametrize("encoding", ["utf-8-sig", "utf-16", "utf-16-be"])
 def test_encodings_are_recognised(sample, encoding):
     study = sample("clean")
     assert study.write(study.text(), encoding=encoding).scores() == study.expected
@@ -55,14 +55,49 @@ def test_encodings_are_recognised(sample, encoding):
     [
         ("Die Bäcker öffnen früh ihre Läden in der Straße.", "mac_roman"),
         ("L’année dernière, nous sommes allés à la fête du village.", "cp1252"),
-        ("Wczoraj poszliśmy do księgarni, żeby kupić książkę dla córki.", "cp1250"),
-        ("Вчера мы ходили в магазин и купили книгу для дочери.", "cp1251"),
     ],
 )
 def test_a_code_page_is_guessed_and_the_guess_is_reported(tmp_path, text, encoding):
     (tmp_path / "a.txt").write_text(text, encoding)
     with pytest.warns(StudyWarning, match="read as .* use --encoding"):
         assert read_passages(tmp_path)["a"].text == text
+
+
+def in_words(study, words, typed, encoding):
+    text = " ".join(f"{word[:2]}[{word[2:]}]" for word in words)
+    rows = "".join(f"p1,t,{gap},{word[2:]}\n" for gap, word in enumerate(typed, start=1))
+    study.write(f"passage_id,text\nt,{text}\n", "passages.csv")
+    return study.write(f"person_id,passage_id,gap,answer\n{rows}", encoding=encoding)
+
+
+@pytest.mark.parametrize("encoding", ["cp1252", "mac_roman"])
+def test_french_answers_in_a_code_page(sample, encoding):
+    words = ["dernière", "année", "matière", "français", "société", "frère", "déjà"]
+    assert "p1,t,7,7" in in_words(sample("clean"), words, words, encoding).scores()
+
+
+def test_a_wrong_accent_is_not_blamed_on_the_code_page(sample):
+    words, typed = ["société", "année", "frère"], ["société", "année", "frére"]
+    assert "p1,t,2,3" in in_words(sample("clean"), words, typed, "cp1252").scores()
+
+
+@pytest.mark.parametrize(("words", "encoding"), [(["książkę"], "cp1250"), (["книгу"], "cp1251")])
+def test_a_wrong_guess_that_costs_right_answers_is_a_stop(sample, words, encoding):
+    study = in_words(sample("clean"), words, words, encoding)
+    assert f"--encoding {encoding}" in study.faults()
+    assert "p1,t,1,1" in study.scores(encoding=encoding)
+
+
+def test_a_zip_as_qualtrics_delivers_it(sample):
+    study = sample("qualtrics")
+    with zipfile.ZipFile(study.folder / "C-test_May 3, 2025_10.22.zip", "w") as archive:
+        archive.writestr("C-test_May 3, 2025_10.22.csv", study.text())
+    assert study.scores() == study.expected
+    (study.folder / "answers.csv").unlink()
+    assert study.scores() == study.expected
+    with zipfile.ZipFile(archive.filename, "w") as archive:
+        archive.writestr("C-test.sav", "")
+    assert "Unpack it" in study.faults()
 
 
 def test_one_accent_far_down_a_file_is_still_utf8(sample):
@@ -126,6 +161,16 @@ def test_one_workbook_is_a_study(sample, tmp_path):
     read = read_study(path)
     pd.testing.assert_frame_equal(read.answers, study.read().answers)
     assert read.name == "term 1"
+
+
+def test_a_second_sheet_of_answers_is_a_stop(sample, tmp_path):
+    book, path = workbook_of(sample("clean"), tmp_path / "study.xlsx"), tmp_path / "study.xlsx"
+    for row in (["ID", "market_1", "market_2"], ["b1", "nal", "x"]):
+        (book["Class B"] if "Class B" in book else book.create_sheet("Class B")).append(row)
+    book.save(path)
+    with pytest.raises(InputError, match=r"'Class B': it holds answers too.*--sheet"):
+        read_study(path)
+    assert read_study(path, sheet="Class B").scores().values.tolist() == [["b1", "market", 1, 2]]
 
 
 def test_an_open_document_workbook_is_a_study(sample, tmp_path):

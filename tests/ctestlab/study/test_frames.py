@@ -3,7 +3,7 @@ import pandas as pd
 import pytest
 
 from ctestlab.errors import InputError
-from ctestlab.study import ReadOptions, read_passages, read_study, write_study
+from ctestlab.study import read_passages, read_study, write_study
 
 PASSAGES = pd.DataFrame(
     {"passage_id": ["t1", "t2"], "text": ["An o[ld] ma[n] sa[t].", "We we[re] he[re]."]}
@@ -35,7 +35,7 @@ def test_frames_give_what_their_files_give(sample):
     pd.testing.assert_frame_equal(study.answers, files.answers)
     assert (study.passages, study.people.loc["007", "ability"]) == (files.passages, 1.234)
     assert repr(study) == "<Study 'study': 5 people, 2 passages, 54 answers>"
-    assert scores(folder / "answers.csv", passages) == scores(folder, ReadOptions())
+    assert scores(folder / "answers.csv", passages) == scores(folder)
 
 
 @pytest.mark.parametrize(

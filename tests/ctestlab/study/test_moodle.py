@@ -117,6 +117,9 @@ def test_right_answers_alone_are_never_scored(sitting):
 
 def test_other_kinds_of_question_are_passed_over(sitting):
     rows = [["True", sitting.cell("garden"), "-"]] * 3
-    assert "nobody responded" in sitting.moodle(THREE, rows).faults()
+    assert "nobody responded" in sitting.moodle(THREE, rows).faults(empty_passage="wrong")
     assert sitting.totals("s0", ignore=("Response 3",)) == (10, 10)
-    assert sitting.totals("s0", matches=(("Response 3", "choir"),)) == (10, 20)
+    assert sitting.totals("s0", matches=(("Response 3", "choir"),), empty_passage="wrong") == (
+        10,
+        20,
+    )

@@ -52,7 +52,8 @@ def test_optional_columns(sample):
     [
         ("ma{:SA:x~%100%ny#Good~=inly~*#No}", "ma[ny|inly]"),
         ("doe{1:MWC:=sn&#039;t#it&amp;#39;s fine}", "doe[sn't]"),
-        (r"c{1:SA:=\#\}\~\*}", "c[#}~*]"),
+        (r"c{1:SA:=\#\}\~\*\\x}", r"c[#}\~*\\x]"),
+        ('ma{1:SA:<span style="color:#f00">=n<b>y</b></span>&nbsp;}', "ma[ny]"),
         ("ma{1:SA:=ny~=many}", "ma[ny]"),
         ("ma{1:SA:=many} t{1:SA:=the} i{1:SA:=in}", "ma[ny] t[he] i[n]"),
         (
@@ -69,7 +70,6 @@ def test_moodle_cloze(tmp_path, html, expected):
 @pytest.mark.parametrize(
     ("html", "warning"),
     [
-        ("ma{1:SA:=ny~=n*}", "wildcard"),
         ("ma{1:SA:=ny~%50%ni}", "part marks"),
         ("ma{1:MC:=ny~de}", "not a cloze question with typed answers"),
         ("Paris is in {1:SA:=France}", "not a C-test"),
@@ -92,7 +92,7 @@ def test_what_moodle_has_and_we_cannot_use_is_reported(tmp_path, html, warning):
         ("q.xml", '<!DOCTYPE q [<!ENTITY a "b">]><quiz>&a;</quiz>', "the XML is broken"),
         ("q.json", '{"questions": ["ma*ny* t*he"]}', "an asterisk has no partner"),
         ("q.json", "[1, 2]", "no passages were found"),
-        ("q.h5p", "text", "not an H5P file"),
+        ("q.h5p", "text", "cannot be unpacked"),
         ("q.tc", "many\t1\tny\t-1.0\tprefix\t2", "line 1: .* is not a gap at the end"),
         ("q.txt", " ", "the text is empty"),
         ("q.docx", "text", "cannot read this kind of file"),
@@ -101,6 +101,38 @@ def test_what_moodle_has_and_we_cannot_use_is_reported(tmp_path, html, warning):
 def test_faults(tmp_path, name, text, fault):
     with pytest.raises(InputError, match=fault):
         marked(tmp_path / name, text)
+
+
+def right(sitting, *typed):
+    rows = ([f"s{n}", "q1", 1, answer] for n, answer in enumerate(typed))
+    sitting.write([["person_id", "passage_id", "gap", "answer"], *rows])
+    return sitting.read(passages_file=sitting.folder / "q1.xml").answers["correct"].tolist()
+
+
+@pytest.mark.parametrize(
+    ("gap", "marks"),
+    [
+        ("SA:=our~=o*r", [True, True, True, True, False]),
+        ("SA:=our~ouur~=o*r~*#No", [True, True, True, False, False]),
+        ("SAC:=our~=o*r", [True, True, False, True, False]),
+        ("SAC:=our", [True, False, False, False, False]),
+    ],
+)
+def test_moodles_wildcards_and_letter_case_mark_as_in_moodle(sitting, gap, marks):
+    (sitting.folder / "q1.xml").write_text(quiz(f"col{{1:{gap}}}"))
+    assert right(sitting, "our", "or", "OUR", "ouur", "ours") == marks
+
+
+def test_h5p_may_mind_letter_case(sample):
+    study = sample("h5p").replace('"caseSensitive":false', '"caseSensitive":true', "passages.json")
+    expected = study.expected.replace("012,market,4", "012,market,2")  # N and NA
+    assert study.scores() == expected.replace("103,choir,4", "103,choir,3")  # EN
+
+
+def test_markup_is_no_part_of_a_key(tmp_path):
+    blanks = json.dumps({"questions": ['ma*<span style="color:red">ny</span>/<em>de</em>:tip*']})
+    assert marked(tmp_path / "a.json", blanks) == {"a": "ma[ny|de]"}
+    assert marked(tmp_path / "a.txt", "ma[<b>ny</b>]") == {"a": "ma[ny]"}
 
 
 def test_h5p_blocks_may_be_paragraphs(tmp_path):

@@ -2,7 +2,7 @@ import pandas as pd
 import pytest
 
 from ctestlab.errors import InputError
-from ctestlab.study import ReadOptions, read_passages, read_study
+from ctestlab.study import read_passages, read_study
 from ctestlab.study.model import mark_answers
 from features.passages import parse_passage
 
@@ -69,11 +69,11 @@ def test_marks_may_stand_in_for_answers(sample):
     assert "row 3, column D ('correct'): '2' is not a mark" in faults
 
 
-def test_the_key_outranks_marks_beside_the_answers_unless_told(sample):
+def test_marks_that_differ_from_the_key_are_a_stop(sample):
     study = sample("clean")
     study.write(study.read().answers.assign(correct=1).to_csv(index=False))
-    assert study.scores() == study.expected
-    assert "differ from the key for 21 answers" in study.notes()
+    assert "own marks differ from the key" in study.faults()
+    assert study.scores(cells="answers") == study.expected
     assert study.read(cells="marks").answers["correct"].all()
 
 
@@ -141,7 +141,7 @@ def test_two_candidates_for_one_part_are_refused_until_one_is_named(sample):
 
 def test_a_missing_study_is_a_fault(tmp_path):
     with pytest.raises(InputError, match="no such folder"):
-        read_study(tmp_path / "nowhere", ReadOptions())
+        read_study(tmp_path / "nowhere")
 
 
 def test_an_answer_with_a_full_stop_is_wrong_but_pointed_out(sample):

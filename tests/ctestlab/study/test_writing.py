@@ -55,7 +55,7 @@ def test_the_2019_study(public_data):
 
 @settings(max_examples=12, deadline=None, derandomize=True, database=None)
 @given(st.lists(st.text("ab1é =+-@'\",;\t\n<", max_size=5), min_size=8, max_size=8))
-@example(["=1+1", "'=x", "''-", "-1", "<b>", '"', "\t", "a\nb"])
+@example(["=1+1", "'=x", "''-", "+1", "<b>", '"', "\t", "a\nb"])
 def test_any_answer(typed):
     answers = CLEAN.answers.copy()
     answers.loc[46:, "answer"] = typed

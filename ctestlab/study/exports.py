@@ -1,9 +1,10 @@
-"""Decide which rows of an export count: no labels, previews, unfinished or repeated attempts."""
+"""What quizzes, surveys and forms add to the answers: labels, previews and further attempts."""
 
 # ruff: noqa: SIM905  (lists of words read better without quotation marks)
 
 import re
 from collections.abc import Callable, Iterable
+from dataclasses import replace
 
 import numpy as np
 import pandas as pd
@@ -14,7 +15,7 @@ from ctestlab.study.findings import Findings, counted, quoted, rows_named
 from ctestlab.study.headings import folded
 from ctestlab.study.options import ReadOptions
 from ctestlab.study.people import Identities
-from ctestlab.study.table import Table, each, is_filled
+from ctestlab.study.table import Table, each, recode
 
 # All spelt as `folded` leaves them.
 _STATE = "state status etat statut estado stato".split()
@@ -24,21 +25,73 @@ _STARTED = """startedon started startdate datestarted begonnenam begonnen commen
 _OPEN_STATES = """inprogress overdue neversubmitted abandoned notyetstarted inbearbeitung
     uberfallig nieabgegeben niemalsabgegeben encours enretard jamaisremis encurso atrasado
     nuncapresento incorso""".split()
-_FALSE = "false 0 falsch faux falso onwaar no".split()
-_NOT_REAL = "surveypreview surveytest spam offlinesurveypreview 1 2 8 9 12 17".split()
-_SUBMITTED = "submitdate datesubmitted datumabgeschickt datedesoumission".split()
+_FALSE = "false 0 falsch faux falso onwaar no n".split()
+_SUBMITTED = "submitdate datesubmitted datumabgeschickt datedesoumission fechadeenvio".split()
+_NOT_REAL = re.compile(
+    "preview|test|spam|vorschau|apercu|previ|admin|debug|^(1|2|8|9|12|17|40)$"  # Qualtrics's codes
+)
+_OLD_QUALTRICS = """ResponseID ResponseSet Name ExternalDataReference EmailAddress IPAddress Status
+    StartDate EndDate Finished""".split()
+_CODE = re.compile(r"[^\W_]+(?:\[\w+\]|_(?:SQ)?\d+)?")
+_NOT_SHOWN = "{question_not_shown}"
 
 
-def without_labels(table: Table, found: Findings) -> Table:
-    """Drop the rows of question texts and import ids below Qualtrics's headings."""
+def tool_of(table: Table) -> str | None:
+    """Return ``qualtrics``, ``limesurvey`` or, for any other form, ``survey``."""
+    if len(table.under(["responseid", "startdate", "finished", "recordeddate"])) > 2:
+        return "qualtrics"
+    if table.under(["questnnr", "timesum"]):  # SoSci, which has a last page too
+        return "survey"
+    if table.under([*_SUBMITTED, "lastpage", "startlanguage"]) or any(
+        "[SQ" in heading.upper() for heading in table.headings
+    ):
+        return "limesurvey"
+    times = _times(table)
+    is_form = times[:1] == [0] or len(times) > 1
+    return "survey" if is_form and not table.under(["person_id"]) else None
+
+
+def plainly_headed(table: Table, found: Findings) -> Table:
+    """Leave one heading over each column, whatever the export's settings, and only data below."""
+    headings, first = table.headings, table.cells.iloc[0].tolist()
+    codes = [code[0] if (code := _CODE.match(heading)) else heading for heading in headings]
+    if is_vv := "submitdate" in first:  # LimeSurvey's VV has the labels above the codes
+        headings = first
+    elif {"submitdate", "lastpage", "startlanguage"} & (set(codes) - set(headings)):
+        headings = codes  # as in "token. Access code"
+    elif headings[:10] == [f"V{number}" for number in range(1, 11)] and "R_" in "".join(
+        cell[:2] for cell in table.cells[0].head(3)
+    ):
+        headings = [*_OLD_QUALTRICS, *headings[10:]]
+    table = replace(table, headings=_without_companions(headings))
     top = table.cells.head(2).astype(str)
-    is_import = top.apply(lambda cells: cells.str.contains('"ImportId"')).any(axis=1).to_numpy()
-    dates = table.under(["startdate", "enddate", "recordeddate", "progress"])
-    has_label = bool(dates) and re.fullmatch(r"\D+", top[dates[0]].iloc[0]) is not None
-    count = 2 if is_import[1:].any() else int(has_label or is_import[0])
-    if count:
-        found.note(table.name, f"skipped {rows_named(top.index[:count])}: Qualtrics's labels.")
-    return table.without(np.arange(len(table.cells)) < count)
+    labels = top.apply(lambda cells: cells.str.contains('"ImportId"')).any(axis=1).to_list()
+    dates = table.under(["startdate", "started", "enddate", "recordeddate", "progress"])
+    has_label = dates and tool_of(table) and re.fullmatch(r"\D{4,}", top[dates[0]].iloc[0])
+    if count := 2 if any(labels[1:]) else int(bool(is_vv or has_label or labels[0])):
+        found.note(table.name, f"skipped {rows_named(top.index[:count])}: further headings.")
+        table = table.without(np.arange(len(table.cells)) < count)
+    if is_vv or (tool_of(table) == "limesurvey" and (table.cells == _NOT_SHOWN).any(axis=None)):
+        cells = table.cells.apply(recode, change=lambda c: "" if c == _NOT_SHOWN else c or " ")
+        return replace(table, cells=cells, tells_empty=True, if_shown=False)
+    return table
+
+
+def _without_companions(headings: list[str]) -> list[str]:
+    """Blank what a quiz puts behind each question: ``Points - tram 1`` or ``tram 1 [Score]``."""
+    kept, question = [], ""
+    for heading in headings:
+        before, asked, after = heading.partition(question) if question else ("", "", "")
+        follows = asked and re.fullmatch(r"\D+ [-–:] \0|\0 \[\D+\]", f"{before}\0{after}")
+        kept.append("" if follows else heading)
+        question = question if follows else heading
+    return kept
+
+
+def _times(table: Table) -> list[int]:
+    """Find the columns that hold a date with a time of day."""
+    start = table.cells.iloc[:5, :12].to_numpy().T
+    return [column for column, cells in enumerate(start) if any(map(values.is_time, cells))]
 
 
 def real_attempts(
@@ -99,7 +152,7 @@ def sitting_ids(ids: pd.Series, earlier: np.ndarray) -> pd.Series:
 
 
 def _in_order(repeats: pd.Series, table: Table, options: ReadOptions) -> tuple[pd.Series, str]:
-    for column in table.under([*_STARTED, *_COMPLETED, *_SUBMITTED]):
+    for column in [*table.under([*_STARTED, *_COMPLETED, *_SUBMITTED]), *_times(table)]:
         order = options.date_order or values.date_order(table.cells[column].unique())
         cells = table.cells.loc[repeats.index, column]
         times = pd.Series([values.date(cell, order) if order else None for cell in cells])
@@ -110,12 +163,8 @@ def _in_order(repeats: pd.Series, table: Table, options: ReadOptions) -> tuple[p
 
 
 def _previews(table: Table, layout: str) -> np.ndarray:
-    if layout != "qualtrics":
-        return np.zeros(len(table.cells), dtype=bool)
-    by_status = _any(table, table.under(["status"]), _among(_NOT_REAL))
-    return by_status | _any(
-        table, table.under(["distributionchannel"]), _among(["preview", "test"])
-    )
+    headings = {"qualtrics": ["status", "distributionchannel"], "survey": ["mode"]}.get(layout, [])
+    return _any(table, table.under(headings), lambda cell: bool(_NOT_REAL.search(folded(cell))))
 
 
 def unfinished(table: Table, layout: str) -> np.ndarray:
@@ -126,10 +175,9 @@ def unfinished(table: Table, layout: str) -> np.ndarray:
         completed = table.under(_COMPLETED) or [column - 2 for column in grades[:1] if column > 1]
         by_time = _any(table, completed, lambda cell: cell.strip() == "-")
         return by_time | _any(table, table.under(_STATE), _among(_OPEN_STATES))
-    if layout == "qualtrics":
-        return _any(table, table.under(["finished"]), _among(_FALSE))
-    submitted = table.under(_SUBMITTED) if layout == "limesurvey" else []
-    return _any(table, submitted, lambda cell: not is_filled(cell))
+    if layout == "limesurvey":
+        return _any(table, table.under(_SUBMITTED), _among(["", "na", *_FALSE]))
+    return _any(table, table.under(["finished"] * (layout != "wide")), _among(_FALSE))
 
 
 def shows_attempt(table: Table) -> np.ndarray:
