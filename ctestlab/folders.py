@@ -20,6 +20,10 @@ from filelock import FileLock
 from ctestlab.errors import unwritable
 from ctestlab.protection import check_unprotected
 
+CALIBRATION_FILES = (
+    *("calibration.json", "people.csv", "passages.csv", "gaps.csv", "results.xlsx"),
+    *("report.html", "report-with-solutions.html"),
+)
 _SCRATCH, _LOCK = ".ctestlab-swap", ".ctestlab-lock"
 
 

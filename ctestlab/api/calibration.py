@@ -12,16 +12,17 @@ import pandas as pd
 from ctestlab.api.explanation import Explanation
 from ctestlab.calibration import gap_model, model, prediction, scoring
 from ctestlab.calibration.analysis import analyse
-from ctestlab.calibration.folder import FILES, writing
+from ctestlab.calibration.folder import writing
 from ctestlab.calibration.plan import Plan
 from ctestlab.calibration.results import Results
 from ctestlab.calibration.storage import load_calibration, save_calibration
-from ctestlab.calibration.verdict import verdict
 from ctestlab.errors import InputError
+from ctestlab.folders import CALIBRATION_FILES
 from ctestlab.placement.banding import banded_scores, with_cuts, with_fitted_levels
 from ctestlab.report import output
 from ctestlab.report.methods import methods
 from ctestlab.report.notebook import card
+from ctestlab.report.verdict import bank_verdict, verdict
 from ctestlab.study import ReadOptions, Study, read_passages, read_study
 from ctestlab.study.findings import counted
 from ctestlab.study.reading import Texts, read_passage_bank
@@ -174,14 +175,7 @@ class Calibration:
 
     def summary(self) -> str:
         """Say in a paragraph what the calibration is good for, and what to change."""
-        if self.results:
-            return verdict(self.results)
-        if self.bank.is_pretrained:
-            return (
-                "It holds no answers of yours, and predicts for learners who are mostly at B2 to "
-                f"C1, with the number of missing letters {self.bank.conditions.length}."
-            )
-        return f"It rests on {counted(self.bank.population.people, 'person', 'people')}."
+        return verdict(self.results) if self.results else bank_verdict(self.bank)
 
     def methods(self) -> str:
         """Return a paragraph of methods for a paper, with its references."""
@@ -318,7 +312,7 @@ def load(
     refused if they contradict it.
     """
     bank = gap_model.under_conditions(load_calibration(folder), None, length, first_language)
-    saved = [Path(folder, name) for name in FILES[1:]]
+    saved = [Path(folder, name) for name in CALIBRATION_FILES[1:]]
     files = {file.name: file.read_bytes() for file in saved if file.is_file()}
     return Calibration(bank, files=files)
 

@@ -5,8 +5,7 @@ import hashlib
 import numpy as np
 import pandas as pd
 
-from ctestlab.calibration import explanation
-from ctestlab.calibration.checks import booklets, decisions, fit, key, shifts
+from ctestlab.calibration.checks import decisions, fit, key, reliability, shifts, surprises
 from ctestlab.calibration.checks.reliability import ScoreVariance
 from ctestlab.calibration.checks.wrong_answers import WrongAnswers
 from ctestlab.calibration.design import Design, mean_by
@@ -47,7 +46,7 @@ def analyse(study: Study, plan: Plan | None = None) -> Results:
     people[["group", "given_cefr"]] = study.people.loc[design.person_ids, ["group", "cefr"]].values
     enough = gaps[gaps["people"] >= decisions.ENOUGH_PEOPLE]
     worst = enough["infit_t"].round(6).nlargest(_GAP_CURVES).index
-    weights, predicted = explanation.explain(calibration, gaps)
+    weights, predicted = surprises.explain(calibration, gaps)
     return Results(
         calibration=calibration,
         summary=_summary(
@@ -59,8 +58,8 @@ def analyse(study: Study, plan: Plan | None = None) -> Results:
         key_check=key_check,
         groups=groups,
         drift=drift,
-        booklets=booklets.booklet_table(design, people),
-        score_table=booklets.score_table(design, calibration),
+        booklets=reliability.booklet_table(design, people),
+        score_table=reliability.score_table(design, calibration),
         curves=fit.observed_curves(judged),
         gap_curves=fit.observed_gap_curves(judged, worst),
         wrong_answers=wrong.commonest(people["ability"].to_numpy()),

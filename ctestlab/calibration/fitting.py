@@ -6,14 +6,14 @@ from dataclasses import dataclass, replace
 import numpy as np
 import pandas as pd
 
-from ctestlab.calibration import gap_model, repeats
+from ctestlab.calibration import gap_model, sittings
 from ctestlab.calibration.anchoring import Ties, added, tie
 from ctestlab.calibration.design import Design, mean_by
 from ctestlab.calibration.estimation import Evidence, Linked, estimate
+from ctestlab.calibration.levels import link_text
 from ctestlab.calibration.model import Calibration, Conditions, Population, Scale
-from ctestlab.calibration.plan import Plan, check_conditions
+from ctestlab.calibration.plan import Plan, check_conditions, check_language
 from ctestlab.calibration.revisions import with_texts
-from ctestlab.calibration.text import check_language, link_text
 from ctestlab.study import Study
 from ctestlab.study.marking import with_policy
 from ctestlab.study.stopping import is_blank
@@ -58,8 +58,8 @@ def fit_study(study: Study, plan: Plan) -> Fitted:
     taken = {id_: study.passages[id_] for id_ in design.passage_ids if id_ in study.passages}
     counts = _counts(study, design, not_reached) | (plan.not_reached == "wrong")
     counted = study if counts.all() else replace(study, answers=study.answers[counts])
-    sitting = repeats.sitting_of(design)
-    repeated = repeats.check(study.name, sitting, plan)
+    sitting = sittings.sitting_of(design)
+    repeated = sittings.check(study.name, sitting, plan)
     ties = tie(counted, design, taken, plan)
     evidence = Evidence(
         counted=counts,
@@ -80,7 +80,7 @@ def fit_study(study: Study, plan: Plan) -> Fitted:
         _calibration(design, taken, evidence, linked, plan.anchor),
         conditions=conditions,
         sources=_sources(study, design),
-        sittings=(repeats.recorded(sitting, list(moved)),),
+        sittings=(sittings.recorded(sitting, list(moved)),),
     )
     calibration = added(ties, own, plan.update)
     if not no_text:

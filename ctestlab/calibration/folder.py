@@ -11,17 +11,13 @@ from pathlib import Path
 import pandas as pd
 
 from ctestlab.calibration.model import Calibration
-from ctestlab.calibration.repeats import same_people
+from ctestlab.calibration.sittings import same_people
 from ctestlab.calibration.storage import FILE_NAME, KIND, load_calibration
 from ctestlab.errors import InputError
-from ctestlab.folders import locked, recover, replace_contents
+from ctestlab.folders import CALIBRATION_FILES, locked, recover, replace_contents
 from ctestlab.study.findings import counted
 from ctestlab.tables import read_table
 
-FILES = (
-    *(FILE_NAME, "people.csv", "passages.csv", "gaps.csv", "results.xlsx"),
-    *("report.html", "report-with-solutions.html"),
-)
 # A study has files with the same names as ours, so each is also known by how it begins.
 _BEGINNINGS = {FILE_NAME: KIND, "passages.csv": "difficulty,se,", "people.csv": "ability,se,"}
 _BEGINNING_BYTES = 1000  # columns that the user keeps come before ours
@@ -48,7 +44,7 @@ def reserved(out: Path) -> Iterator[None]:
         for name, mark in _BEGINNINGS.items():
             if name in names and not _begins_with(out / name, mark):
                 raise InputError(f"{out / name} was not written by `ctestlab calibrate`. {_REMEDY}")
-        if taken := [name for name in FILES if (out / name).is_dir()]:
+        if taken := [name for name in CALIBRATION_FILES if (out / name).is_dir()]:
             raise InputError(f"{out / taken[0]} is a folder, but a result has its name. {_REMEDY}")
         yield
 
@@ -61,7 +57,7 @@ def writing(out: Path, calibration: Calibration, people: pd.DataFrame) -> Iterat
     user keeps there stays. ``people`` are those of the calibration's latest study.
     """
     with reserved(out), tempfile.TemporaryDirectory(prefix="ctestlab-") as scratch:
-        old = [name for name in FILES if (out / name).exists()]
+        old = [name for name in CALIBRATION_FILES if (out / name).exists()]
         rerun = not old or _is_rerun(out, calibration, people)
         yield Path(scratch)
         if not rerun:

@@ -15,9 +15,8 @@ from ctestlab.calibration.model import (
     Scale,
     error_rate,
 )
-from ctestlab.calibration.plan import check_conditions, check_first_language
+from ctestlab.calibration.plan import check_conditions, check_first_language, check_language
 from ctestlab.calibration.storage import GAP_COLUMNS, PASSAGE_COLUMNS
-from ctestlab.calibration.text import check_language
 from ctestlab.errors import InputError
 from features.languages import get_language
 from features.passages import Passage

@@ -135,7 +135,7 @@ class Population(NamedTuple):
 
 
 class Sitting(NamedTuple):
-    """A study whose answers are in the estimates of these ``passages``; see `repeats`."""
+    """A study whose answers are in the estimates of these ``passages``; see `sittings`."""
 
     checksums: list[str]
     passages: list[str]

@@ -1,6 +1,6 @@
-"""What the user decides about a calibration."""
+"""What the user decides about a calibration, and what may not contradict an earlier one."""
 
-from collections.abc import Collection
+from collections.abc import Collection, Mapping
 from dataclasses import dataclass
 
 from wordfreq import available_languages
@@ -8,7 +8,10 @@ from wordfreq import available_languages
 from ctestlab.calibration.model import Calibration, Conditions
 from ctestlab.errors import InputError
 from ctestlab.study.findings import listed
-from features.languages import get_language
+from features.languages import detect_language, get_language
+from features.passages import Passage
+
+_TELLING = 12  # words, from which a language can be told
 
 
 @dataclass(frozen=True)
@@ -78,6 +81,23 @@ def check_conditions(
                 f"--{option} is {theirs}, but the calibration was made with --{option} {ours} and "
                 f"holds only for that. Leave --{option} out, or calibrate a test given in this way."
             )
+
+
+def check_language(calibration: Calibration, passages: Mapping[str, Passage]) -> None:
+    """Refuse new passages that are plainly in another language than the calibration's."""
+    ours = calibration.language
+    known = {passage.text for passage in calibration.passages.values()}
+    found = {id_: detect_language(p.text) for id_, p in passages.items() if p.text not in known}
+    if strays := [
+        f"{id_} ({language.name})"
+        for id_, language in found.items()
+        if language.code not in (ours.code, "und") and len(passages[id_].text.split()) >= _TELLING
+    ]:
+        raise InputError(
+            f"The calibration's language is {ours.name}, but not that of {listed(strays)}. A scale "
+            f"holds for one language: leave those passages out, or give --language {ours.code} if "
+            "they were misjudged."
+        )
 
 
 def check_informative(calibration: Calibration) -> None:

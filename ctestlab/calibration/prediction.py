@@ -11,9 +11,14 @@ from scipy import stats
 from ctestlab.calibration import gap_model
 from ctestlab.calibration.design import incidence, mean_by
 from ctestlab.calibration.forecasting import forecast
-from ctestlab.calibration.levels import Z90, level_ranges, passage_boundaries
+from ctestlab.calibration.levels import (
+    Z90,
+    level_ranges,
+    link_text,
+    passage_boundaries,
+    predicted_difficulty,
+)
 from ctestlab.calibration.model import Calibration, TextLink
-from ctestlab.calibration.text import link_text, predicted_difficulty
 from ctestlab.errors import InputError
 from features.construction import standard_ctest
 from features.languages import ENGLISH, Language

@@ -20,7 +20,7 @@ from ctestlab.calibration.model import (
     TextLink,
     error_rate,
 )
-from ctestlab.calibration.repeats import sittings_of_format_1
+from ctestlab.calibration.sittings import sittings_of_format_1
 from ctestlab.errors import InputError
 from ctestlab.folders import recover
 from ctestlab.study.findings import listed

@@ -7,17 +7,8 @@ from typing import Any
 
 import click
 
+from ctestlab.folders import CALIBRATION_FILES
 from ctestlab.protection import protect, protecting
-
-CALIBRATION_FILES = (
-    "calibration.json",
-    "people.csv",
-    "passages.csv",
-    "gaps.csv",
-    "results.xlsx",
-    "report.html",
-    "report-with-solutions.html",
-)
 
 
 def with_inputs_protected(callback: Callable[..., Any]) -> Callable[..., Any]:

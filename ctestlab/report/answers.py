@@ -5,8 +5,8 @@ import pandas as pd
 
 from ctestlab.calibration.checks.decisions import ENOUGH_PEOPLE
 from ctestlab.calibration.results import Results
-from ctestlab.calibration.verdict import accent_verdict
 from ctestlab.report.tables import Listing, listing, places
+from ctestlab.report.verdict import accent_verdict
 from ctestlab.study.findings import counted, listed
 
 _ANSWER = {"place": "Gap", "word": "Key", "answer": "Given"}

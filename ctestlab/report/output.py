@@ -8,8 +8,8 @@ from ctestlab.calibration.checks.shifts import WHOLE_PASSAGE
 from ctestlab.calibration.model import Calibration
 from ctestlab.calibration.results import Results
 from ctestlab.calibration.storage import save_calibration
-from ctestlab.calibration.verdict import item_verdict, measurement_verdict, remarks
 from ctestlab.report.methods import methods
+from ctestlab.report.verdict import item_verdict, measurement_verdict, remarks
 from ctestlab.study import Study
 from ctestlab.tables import SHEET_ROWS, write_table, write_workbook
 
@@ -25,7 +25,7 @@ def main_tables(results: Results, study: Study) -> dict[str, pd.DataFrame]:
 
 
 def write_files(results: Results, study: Study, folder: Path) -> None:
-    """Write the `folder.FILES` into an empty folder."""
+    """Write the `CALIBRATION_FILES` into an empty folder."""
     save_calibration(results.calibration, folder)
     for name, table in main_tables(results, study).items():
         write_table(table, folder / f"{name}.csv")

@@ -12,11 +12,10 @@ import matplotlib
 import pandas as pd
 
 from ctestlab import __version__
-from ctestlab.calibration import verdict
 from ctestlab.calibration.checks.decisions import ENOUGH_PEOPLE, passages_by_need, without_words
 from ctestlab.calibration.results import Results
 from ctestlab.figures import data_uri
-from ctestlab.report import answers, explanation, figures, placing, readings, tables
+from ctestlab.report import answers, bands, explanation, figures, readings, tables, verdict
 from ctestlab.report.methods import methods
 from ctestlab.report.rendering import render
 from ctestlab.report.tables import Listing
@@ -106,7 +105,7 @@ def _page(results: Results, pictures: dict[str, _Drawn | None], authors_copy: bo
         answers=answers,
         explanation=explanation,
         methods=methods,
-        placing=placing,
+        bands=bands,
         readings=readings,
         tables=tables,
         verdict=verdict,

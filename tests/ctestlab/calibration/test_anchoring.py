@@ -8,8 +8,8 @@ from benchmarks.simulated_bank import SimulatedBank
 from ctestlab.calibration.analysis import analyse
 from ctestlab.calibration.plan import Plan
 from ctestlab.calibration.scoring import score
-from ctestlab.calibration.verdict import verdict
 from ctestlab.errors import InputError
+from ctestlab.report.verdict import verdict
 from features.passages import parse_passage
 
 

@@ -5,7 +5,7 @@ import pytest
 
 from benchmarks.simulated_bank import SimulatedBank
 from ctestlab.calibration.analysis import analyse
-from ctestlab.calibration.verdict import verdict
+from ctestlab.report.verdict import verdict
 
 PEOPLE = 500
 

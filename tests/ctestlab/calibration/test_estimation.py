@@ -7,8 +7,8 @@ from benchmarks.simulated_bank import SimulatedBank
 from ctestlab.calibration.analysis import analyse
 from ctestlab.calibration.levels import Z90
 from ctestlab.calibration.plan import Plan
-from ctestlab.calibration.verdict import verdict
 from ctestlab.errors import InputError
+from ctestlab.report.verdict import verdict
 
 pytestmark = pytest.mark.filterwarnings("error")
 OVERLAPPING = np.repeat([[0, 1, 2], [2, 3, 4]], 200, axis=0)

@@ -17,10 +17,10 @@ from ctestlab.calibration.checks.decisions import RUSHED
 from ctestlab.calibration.plan import Plan
 from ctestlab.calibration.scoring import score
 from ctestlab.calibration.storage import load_calibration
-from ctestlab.calibration.verdict import verdict
 from ctestlab.cli import main
 from ctestlab.errors import InputError
 from ctestlab.report.page import report_pages
+from ctestlab.report.verdict import verdict
 from ctestlab.study import LEVELS, write_study
 from features.passages import parse_passage
 

@@ -10,13 +10,14 @@ import pytest
 import lltm
 from benchmarks.simulated_bank import SimulatedBank
 from ctestlab import load
-from ctestlab.calibration import explanation, gap_model
+from ctestlab.calibration import gap_model
 from ctestlab.calibration.analysis import analyse
+from ctestlab.calibration.checks import surprises
 from ctestlab.calibration.pretrained import passages
 from ctestlab.calibration.pretrained.gaps import design
 from ctestlab.calibration.storage import load_calibration, save_calibration
-from ctestlab.calibration.verdict import verdict
 from ctestlab.errors import InputError
+from ctestlab.report.verdict import verdict
 from features.errors import ModelUnavailableError
 from features.passages import parse_passage
 
@@ -70,7 +71,7 @@ def model(monkeypatch):
     monkeypatch.setattr(gap_model, "features_of", model.gap_features)
     monkeypatch.setattr(gap_model, "shipped_names", lambda conditions: ["passage_difficulty"])
     monkeypatch.setattr(gap_model, "shipped_prior", lambda *_: PRIOR)
-    monkeypatch.setattr(explanation, "explain", lambda _, gaps: (pd.DataFrame(), gaps[[]]))
+    monkeypatch.setattr(surprises, "explain", lambda _, gaps: (pd.DataFrame(), gaps[[]]))
     return model
 
 

@@ -10,14 +10,14 @@ import pytest
 
 from benchmarks.simulated_bank import SimulatedBank
 from ctestlab import calibrate
-from ctestlab.calibration import repeats
+from ctestlab.calibration import sittings
 from ctestlab.calibration.analysis import analyse
 from ctestlab.calibration.plan import Plan
 from ctestlab.calibration.scoring import score
 from ctestlab.calibration.storage import load_calibration
-from ctestlab.calibration.verdict import verdict
 from ctestlab.errors import InputError
 from ctestlab.report import output
+from ctestlab.report.verdict import verdict
 from ctestlab.study import read_passages
 
 FORMAT_1 = Path(__file__).parent / "format_1"
@@ -112,7 +112,7 @@ def test_updating_in_place_keeps_the_earlier_results_and_counts_who_saw_what(tmp
 def test_format_1_serves_as_an_anchor(tmp_path, monkeypatch, update):
     """With its own people again, nothing should move."""
     monkeypatch.setattr(output, "_reports", lambda results: ("report", "report"))
-    monkeypatch.setattr(repeats, "check", lambda *_: [])
+    monkeypatch.setattr(sittings, "check", lambda *_: [])
     calibrate(FORMAT_1 / "study", anchor=FORMAT_1, update=update, text=False).save(tmp_path)
     assert json.loads((tmp_path / "calibration.json").read_bytes())["format"] == 3
     old, new = (load_calibration(folder).gap_table for folder in (FORMAT_1, tmp_path))

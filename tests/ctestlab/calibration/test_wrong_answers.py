@@ -6,7 +6,7 @@ import pytest
 from benchmarks.simulated_bank import SimulatedBank
 from ctestlab.calibration.analysis import analyse
 from ctestlab.calibration.plan import Plan
-from ctestlab.calibration.verdict import verdict
+from ctestlab.report.verdict import verdict
 from features.passages import parse_passage
 
 ENGLISH = (

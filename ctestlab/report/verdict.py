@@ -12,6 +12,7 @@ from ctestlab.calibration.checks.decisions import (
 )
 from ctestlab.calibration.checks.shifts import LEAST_PEOPLE, WHOLE_PASSAGE
 from ctestlab.calibration.levels import Z90
+from ctestlab.calibration.model import Calibration
 from ctestlab.calibration.results import Results
 from ctestlab.formatting import format_value
 from ctestlab.study.findings import counted, listed
@@ -43,6 +44,16 @@ class Change(NamedTuple):
 def verdict(results: Results) -> str:
     """Return the findings as one paragraph."""
     return " ".join([measurement_verdict(results), item_verdict(results), *remarks(results)])
+
+
+def bank_verdict(bank: Calibration) -> str:
+    """Say what a calibration rests on, when its study is not at hand."""
+    if bank.is_pretrained:
+        return (
+            "It holds no answers of yours, and predicts for learners who are mostly at B2 to C1, "
+            f"with the number of missing letters {bank.conditions.length}."
+        )
+    return f"It rests on {counted(bank.population.people, 'person', 'people')}."
 
 
 def grade(results: Results) -> str:

@@ -6,7 +6,7 @@ from ctestlab.report.tables import Listing, listing
 from ctestlab.study.findings import counted
 
 
-def bands(results: Results) -> Listing | None:
+def cuts(results: Results) -> Listing | None:
     """List where each band begins, and how many people it gets."""
     by_band = results.people.groupby("band")["borderline"].agg(people="size", borderline="sum")
     table = results.cuts.join(by_band.reindex(results.cuts["band"], fill_value=0), on="band")
