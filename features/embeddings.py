@@ -4,17 +4,19 @@ import threading
 from collections.abc import Iterator, Sequence
 from functools import lru_cache, partial
 from itertools import chain, groupby
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING
 
 import numpy as np
 
 from features.cache import cached
 from features.errors import SettingError
 from features.parallel import parallel_map, progress
-from features.pretrained import device, load_pretrained, model_folder
+from features.pretrained import device, model_folder
 
 if TYPE_CHECKING:
     import torch
+
+    from features.transformer import Transformer
 
 __all__ = ["DEFAULT_ENCODER", "embed"]
 
@@ -71,10 +73,9 @@ def _encode(
     texts: list[str], encoder: str, weights: str, layer: int | str, pooling: str
 ) -> list[np.ndarray]:
     with _LOADING:
-        tokenizer, model = _load(encoder, weights, layer, device())
-        tokens = tokenizer(texts, verbose=False)["input_ids"]
-    window = min(tokenizer.model_max_length, model.config.max_position_embeddings)
-    parts = [(n, part) for n, ids in enumerate(tokens) for part in _split(ids, window)]
+        model = _load(encoder, weights, layer, device())
+        tokens = model.tokens(texts)
+    parts = [(n, part) for n, ids in enumerate(tokens) for part in _split(ids, model.window)]
     vectors: list[list[np.ndarray]] = [[] for _ in tokens]
     for batch in _batches(parts):
         owners, ids = zip(*batch, strict=True)
@@ -84,21 +85,15 @@ def _encode(
 
 
 @lru_cache(maxsize=2)
-def _load(encoder: str, weights: str, layer: int | str, place: "torch.device") -> tuple[Any, Any]:
-    """Load the tokenizer and only the layers that are needed."""
-    from transformers import AutoConfig, AutoModel, AutoTokenizer
+def _load(encoder: str, weights: str, layer: int | str, place: "torch.device") -> "Transformer":
+    from features.transformer import load_transformer
 
     if revision(encoder) != weights:
         raise SettingError(
             f"A worker has another copy of {encoder} than this machine. Give all of them the same "
             "revision from the hub, or one shared folder."
         )
-    depth = load_pretrained(AutoConfig, encoder).num_hidden_layers
-    layers = {"middle": depth // 2, "last": depth} | {str(n): n for n in range(depth + 1)}
-    if str(layer) not in layers:
-        raise ValueError(f"{encoder} has no layer {layer!r}: use 'middle', 'last' or 0 to {depth}.")
-    model = load_pretrained(AutoModel, encoder, num_hidden_layers=layers[str(layer)])
-    return load_pretrained(AutoTokenizer, encoder), model.to(place).eval()
+    return load_transformer(encoder, place, layer)
 
 
 def _split(ids: list[int], window: int) -> list[list[int]]:
@@ -116,9 +111,6 @@ def _batches(parts: list[tuple[int, list[int]]]) -> Iterator[list[tuple[int, lis
         yield from (alike[start : start + size] for start in range(0, len(alike), size))
 
 
-def _pool(model: Any, ids: Sequence[list[int]], pooling: str) -> np.ndarray:
-    import torch
-
-    with torch.inference_mode():
-        states = model(input_ids=torch.tensor(ids, device=model.device)).last_hidden_state
+def _pool(model: "Transformer", ids: Sequence[list[int]], pooling: str) -> np.ndarray:
+    states = model.states(ids)
     return (states.mean(dim=1) if pooling == "mean" else states[:, 0]).float().cpu().numpy()

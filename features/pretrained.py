@@ -106,6 +106,13 @@ def model_folder(name: str) -> Path:
     return Path(config).parent
 
 
+def pinned_folder(name: str) -> Path | None:
+    """Return the folder of a model of `PINS`, unless other weights stand in for it."""
+    folder = model_folder(name)
+    is_own = _source(name) == name or _checksum(folder / "model.safetensors") == PINS[name].sha256
+    return folder if is_own else None
+
+
 def _source(name: str) -> str:
     folder = os.environ.get("CTESTLAB_MODELS")
     supplied = Path(folder, Path(name).name) if folder else None

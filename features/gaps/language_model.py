@@ -6,12 +6,15 @@ memory, so resizing a gap is free.
 
 from collections.abc import Iterator, Sequence
 from functools import cache, cached_property, lru_cache
-from typing import Any, Literal, NamedTuple
+from typing import TYPE_CHECKING, Literal, NamedTuple
 
 import numpy as np
 
 from features.gaps import lexicon
-from features.pretrained import device, load_pretrained
+from features.pretrained import device
+
+if TYPE_CHECKING:
+    from features.transformer import Transformer
 
 MODEL = "FacebookAI/roberta-base"  # the English one
 FLOOR = -16.0  # the lowest natural log probability that is taken at its word
@@ -76,25 +79,15 @@ class LanguageModel:
         return self._pieces_at(cloze, 0)[0][:, 1] < 0
 
     @cached_property
-    def tokenizer(self) -> Any:
-        from transformers import AutoTokenizer
+    def network(self) -> "Transformer":
+        from features.transformer import load_transformer
 
-        # Splitting special tokens keeps a "<mask>" in the user's text from being read as one.
-        return load_pretrained(AutoTokenizer, self.name, split_special_tokens=True)
-
-    @cached_property
-    def network(self) -> Any:
-        from transformers import AutoModelForMaskedLM
-
-        return load_pretrained(AutoModelForMaskedLM, self.name).to(device()).eval()
-
-    def _encode(self, texts: Sequence[str]) -> list[list[int]]:
-        return self.tokenizer(list(texts), add_special_tokens=False)["input_ids"] if texts else []
+        return load_transformer(self.name, device(), masked=True)
 
     def _rows(self, cloze: Cloze) -> list[Row]:
-        mask = self.tokenizer.mask_token_id
+        mask = self.network.mask
         # A word's token holds the space before it, so that space belongs to the mask.
-        first, *others = self._encode([stretch.rstrip(" ") for stretch in cloze.stretches])
+        first, *others = self.network.pieces([stretch.rstrip(" ") for stretch in cloze.stretches])
         ids = first + [id_ for stretch in others for id_ in (mask, *stretch)]
         ids += [mask, mask] if cloze.manner == "unfinished" else []
         rows = [tuple(part.tolist()) for part in np.array_split(ids, -(-len(ids) // _MOST_TOKENS))]
@@ -106,31 +99,15 @@ class LanguageModel:
 
     def _run(self, rows: set[Row]) -> Iterator[tuple[Row, np.ndarray]]:
         """Yield each row with the log probabilities of all pieces at its masks."""
-        import torch
-
         waiting = sorted(rows, key=lambda row: (-len(row), row))
         while waiting:
             # Rows of about one length go together, so that little time is spent on padding.
             alike = sum(len(row) >= 0.8 * len(waiting[0]) for row in waiting)
             size = min(alike, max(1, _BATCH_TOKENS // len(waiting[0])))
             taken, waiting = waiting[:size], waiting[size:]
-            start, end = self.tokenizer.cls_token_id, self.tokenizer.sep_token_id
-            framed = [{"input_ids": [start, *row, end]} for row in taken]
-            batch = self.tokenizer.pad(framed, return_tensors="pt").to(self.network.device)
-            is_mask = batch["input_ids"] == self.tokenizer.mask_token_id
-            with torch.inference_mode():
-                states = self.network.base_model(**batch).last_hidden_state[is_mask]
-                scores = self._head(states).log_softmax(-1).cpu()
-            for row, own in zip(taken, scores.split(is_mask.sum(1).tolist()), strict=True):
+            framed = [[self.network.start, *row, self.network.end] for row in taken]
+            for row, own in zip(taken, self.network.mask_scores(framed), strict=True):
                 yield row, own.numpy()
-
-    def _head(self, states: Any) -> Any:
-        """Score the masks alone, since the last layer is as costly as half of the others."""
-        net = self.network
-        if net.config.model_type == "distilbert":
-            states = net.vocab_layer_norm(net.activation(net.vocab_transform(states)))
-            return net.vocab_projector(states)
-        return net.cls(states) if net.config.model_type == "bert" else net.lm_head(states)
 
     def _score(self, cloze: Cloze, rows: list[np.ndarray]) -> list[np.ndarray]:
         masks = [mask for row in rows for mask in row]
@@ -153,15 +130,12 @@ class LanguageModel:
         words, pieces, zipfs = self._listed(word.lower()[0], space, case)
         others = words != word.lower()
         zipfs = np.r_[lexicon.zipf(word.lower(), self.language), zipfs[others]]
-        return np.vstack([_padded(self._encode([space + word])), pieces[others]]), 10**zipfs
+        return np.vstack([_padded(self.network.pieces([space + word])), pieces[others]]), 10**zipfs
 
     def _listed_pieces(self, letter: str, space: str, case: str) -> tuple[np.ndarray, ...]:
         words = lexicon.starting_with(letter, self.language)
         written = [space + getattr(word, case)() for word in words]
-        batch = self.tokenizer.backend_tokenizer.encode_batch_fast(
-            written, add_special_tokens=False
-        )
-        encoded = [encoding.ids for encoding in batch]
+        encoded = self.network.pieces(written)
         zipfs = [lexicon.zipf(word, self.language) for word in words]
         return np.array(words, str), _padded(encoded), np.array(zipfs)
 

@@ -139,11 +139,12 @@ def test_mistakes_name_the_choices(tiny_encoder):
 
 def test_the_model_and_its_input_go_to_the_device(tiny_encoder):
     weights, seen = embeddings.revision(tiny_encoder), []
-    _, model = embeddings._load(tiny_encoder, weights, 0, torch.device("meta"))
-    model.embeddings.word_embeddings.register_forward_hook(lambda _, ids, __: seen.append(ids[0]))
+    model = embeddings._load(tiny_encoder, weights, 0, torch.device("meta"))
+    words = model._network.embeddings.word_embeddings
+    words.register_forward_hook(lambda _, ids, __: seen.append(ids[0]))
     with pytest.raises(NotImplementedError, match="meta"):  # it has no numbers to copy back
         embeddings._pool(model, np.ones((1, 3), int).tolist(), "mean")
-    assert seen[0].is_meta and model.device.type == "meta"
+    assert seen[0].is_meta and model._network.device.type == "meta"
 
 
 @pytest.mark.parametrize("name", ["gpu", "cuda:99", "meta"])

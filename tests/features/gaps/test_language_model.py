@@ -1,10 +1,12 @@
 import numpy as np
 import pytest
 import torch
+from transformers import AutoModelForMaskedLM, AutoTokenizer
 
 from features.gaps import gap_alternatives, gap_features
 from features.gaps.language_model import Cloze, language_model, vocabulary, word_scores
 from features.passages import parse_passage
+from features.pretrained import load_pretrained
 
 
 def alternatives(marked, **options):
@@ -13,7 +15,8 @@ def alternatives(marked, **options):
 
 def test_scores_are_the_models_own_probabilities():
     reader = language_model()
-    tokenizer, model = reader.tokenizer, reader.network
+    tokenizer = load_pretrained(AutoTokenizer, reader.name)
+    model = load_pretrained(AutoModelForMaskedLM, reader.name)
     ids = tokenizer("She drank a cup of coffee.", return_tensors="pt")["input_ids"]
     ids[0, 6] = tokenizer.mask_token_id
     with torch.inference_mode():

@@ -1,0 +1,211 @@
+"""A transformer at work: texts to token ids, ids to states, and states to scores of word pieces.
+
+Importing the transformers library costs more than reading a whole test with it. So the two models
+behind every English command, both plain BERTs, run on torch alone. Any other goes through the
+library, against which those two are tested.
+"""
+
+import json
+from abc import ABC, abstractmethod
+from collections.abc import Sequence
+from contextlib import suppress
+from functools import partial
+from pathlib import Path
+from typing import Any
+
+import torch
+from safetensors import SafetensorError
+from safetensors.torch import load_file
+from tokenizers import Tokenizer
+from torch import Tensor
+from torch.nn import functional
+from torch.nn.utils.rnn import pad_sequence
+
+from features.pretrained import load_pretrained, pinned_folder
+
+# Their start, end and mask tokens, and the number of their first position.
+_PLAIN = {
+    "FacebookAI/roberta-base": (["<s>", "</s>", "<mask>"], 2),
+    "intfloat/e5-small-v2": (["[CLS]", "[SEP]", "[MASK]"], 0),
+}
+
+
+class Transformer(ABC):
+    """A frozen model and its tokenizer.
+
+    Attributes:
+        start, end, mask: the ids of those tokens.
+        window: the most tokens in a row, with its start and end.
+    """
+
+    start: int
+    end: int
+    mask: int
+    window: int
+    _tokenizer: Tokenizer
+    _place: torch.device
+
+    def tokens(self, texts: Sequence[str]) -> list[list[int]]:
+        """Return each text's ids, from its start token to its end token."""
+        return [row.ids for row in self._tokenizer.encode_batch_fast(list(texts))]
+
+    def pieces(self, texts: Sequence[str]) -> list[list[int]]:
+        """Return the ids of each text's word pieces alone."""
+        rows = self._tokenizer.encode_batch_fast(list(texts), add_special_tokens=False)
+        return [row.ids for row in rows]
+
+    @torch.inference_mode()
+    def states(self, rows: Sequence[Sequence[int]]) -> Tensor:
+        """Return the last layer's states, shape (rows, tokens of the longest, width)."""
+        return self._states(*self._padded(rows))
+
+    @torch.inference_mode()
+    def mask_scores(self, rows: Sequence[Sequence[int]]) -> list[Tensor]:
+        """Return for each row the log probabilities of all pieces, shape (its masks, pieces)."""
+        ids, present = self._padded(rows)
+        is_mask = ids == self.mask
+        # The masks alone, since the head is as costly as half of the layers.
+        scores = self._head(self._states(ids, present)[is_mask]).log_softmax(-1).cpu()
+        return list(scores.split(is_mask.sum(1).tolist()))
+
+    def _padded(self, rows: Sequence[Sequence[int]]) -> tuple[Tensor, Tensor | None]:
+        """Return the ids in rows of one length and, if any is padded, which are real."""
+        ids = pad_sequence([torch.tensor(row) for row in rows], batch_first=True, padding_value=-1)
+        present = (ids >= 0).to(self._place) if ids.min() < 0 else None
+        return ids.clamp(min=0).to(self._place), present
+
+    @abstractmethod
+    def _states(self, ids: Tensor, present: Tensor | None) -> Tensor: ...
+
+    @abstractmethod
+    def _head(self, states: Tensor) -> Tensor: ...
+
+
+def load_transformer(
+    name: str, place: torch.device, layer: int | str = "last", masked: bool = False
+) -> Transformer:
+    """Load a model up to a ``layer``, and with its head if it is to fill ``masked`` words."""
+    if name in _PLAIN and (folder := pinned_folder(name)):
+        with suppress(OSError, SafetensorError, UnicodeError, json.JSONDecodeError):
+            return PlainBert(name, folder, place, layer, masked)
+    return FromLibrary(name, place, layer, masked)  # which also fetches what is missing
+
+
+class PlainBert(Transformer):
+    """BERT or RoBERTa (Devlin and others, 2019), straight from the tensors of its weights."""
+
+    def __init__(
+        self, name: str, folder: Path, place: torch.device, layer: int | str, masked: bool
+    ) -> None:
+        config, vocabulary = (
+            json.loads((folder / file).read_text(encoding="utf-8"))
+            for file in ("config.json", "tokenizer.json")
+        )
+        self._tokenizer = _whole(Tokenizer.from_str(json.dumps(vocabulary)), masked)
+        special, self._first_position = _PLAIN[name]
+        self.start, self.end, self.mask = map(self._tokenizer.token_to_id, special)
+        self.window = config["max_position_embeddings"] - self._first_position
+        self._layers = _layer_count(name, layer, config["num_hidden_layers"])
+        self._heads, self._epsilon = config["num_attention_heads"], config["layer_norm_eps"]
+        self._place = place
+        self._weights = {
+            key.removeprefix("roberta."): tensor.to(place)
+            for key, tensor in load_file(folder / "model.safetensors").items()
+        }
+
+    def _states(self, ids: Tensor, present: Tensor | None) -> Tensor:
+        word, kind, position = (
+            self._weights[f"embeddings.{table}_embeddings.weight"]
+            for table in ("word", "token_type", "position")
+        )
+        states = word[ids] + kind[0] + position[self._first_position :][: ids.shape[1]]
+        states = self._norm("embeddings.LayerNorm", states)
+        for layer in range(self._layers):
+            states = self._layer(f"encoder.layer.{layer}", states, present)
+        return states
+
+    def _layer(self, at: str, states: Tensor, present: Tensor | None) -> Tensor:
+        query, key, value = (
+            self._dense(f"{at}.attention.self.{part}", states)
+            .unflatten(-1, (self._heads, -1))
+            .transpose(1, 2)
+            for part in ("query", "key", "value")
+        )
+        seen = None if present is None else present[:, None, None]
+        heads = functional.scaled_dot_product_attention(query, key, value, seen)
+        attended = self._dense(f"{at}.attention.output.dense", heads.transpose(1, 2).flatten(2))
+        states = self._norm(f"{at}.attention.output.LayerNorm", states + attended)
+        wide = functional.gelu(self._dense(f"{at}.intermediate.dense", states))
+        fed = self._dense(f"{at}.output.dense", wide)
+        return self._norm(f"{at}.output.LayerNorm", states + fed)
+
+    def _head(self, states: Tensor) -> Tensor:
+        states = functional.gelu(self._dense("lm_head.dense", states))
+        words = self._weights["embeddings.word_embeddings.weight"]
+        states = self._norm("lm_head.layer_norm", states)
+        return _linear(states, words, self._weights["lm_head.bias"])
+
+    def _dense(self, at: str, states: Tensor) -> Tensor:
+        return _linear(states, self._weights[f"{at}.weight"], self._weights[f"{at}.bias"])
+
+    def _norm(self, at: str, states: Tensor) -> Tensor:
+        weight, bias = self._weights[f"{at}.weight"], self._weights[f"{at}.bias"]
+        return functional.layer_norm(states, weight.shape, weight, bias, self._epsilon)
+
+
+class FromLibrary(Transformer):
+    """Any model that the transformers library loads."""
+
+    def __init__(self, name: str, place: torch.device, layer: int | str, masked: bool) -> None:
+        from transformers import AutoConfig, AutoModel, AutoModelForMaskedLM, AutoTokenizer
+
+        depth = load_pretrained(AutoConfig, name).num_hidden_layers
+        loader = AutoModelForMaskedLM if masked else AutoModel
+        network = load_pretrained(loader, name, num_hidden_layers=_layer_count(name, layer, depth))
+        self._network, self._place = network.to(place).eval(), place
+        for part in self._network.modules():
+            if type(part) is torch.nn.Linear:
+                part.forward = partial(_linear, weight=part.weight, bias=part.bias)  # type: ignore[assignment]
+        self._wrapper = wrapper = load_pretrained(AutoTokenizer, name)
+        self.window = min(wrapper.model_max_length, network.config.max_position_embeddings)
+        if masked:
+            self._tokenizer = _whole(wrapper.backend_tokenizer, masked)
+            self.start, self.end = wrapper.cls_token_id, wrapper.sep_token_id
+            self.mask = wrapper.mask_token_id
+
+    def tokens(self, texts: Sequence[str]) -> list[list[int]]:
+        return self._wrapper(list(texts), verbose=False)["input_ids"]  # not all have a backend
+
+    def _states(self, ids: Tensor, present: Tensor | None) -> Tensor:
+        body = self._network.base_model
+        return body(input_ids=ids, attention_mask=present).last_hidden_state
+
+    def _head(self, states: Tensor) -> Tensor:
+        net = self._network
+        if net.config.model_type == "distilbert":
+            states = net.vocab_layer_norm(net.activation(net.vocab_transform(states)))
+            return net.vocab_projector(states)
+        return net.cls(states) if net.config.model_type == "bert" else net.lm_head(states)
+
+
+def _whole(tokenizer: Any, masked: bool) -> Any:
+    """Undo a file's limits on length, and read a "<mask>" in a user's text as so many letters."""
+    tokenizer.no_truncation()
+    tokenizer.no_padding()
+    tokenizer.encode_special_tokens = masked
+    return tokenizer
+
+
+def _layer_count(name: str, layer: int | str, depth: int) -> int:
+    counts = {"middle": depth // 2, "last": depth} | {str(n): n for n in range(depth + 1)}
+    if str(layer) not in counts:
+        raise ValueError(f"{name} has no layer {layer!r}: use 'middle', 'last' or 0 to {depth}.")
+    return counts[str(layer)]
+
+
+def _linear(states: Tensor, weight: Tensor, bias: Tensor | None) -> Tensor:
+    """Multiply by oneDNN, which on AMD's processors is twice as fast as torch's default."""
+    suits = states.is_cpu and states.dtype == torch.float32 and states.numel() > 0
+    if suits and torch.backends.mkldnn.is_available():
+        return functional.linear(states.contiguous().to_mkldnn(), weight, bias).to_dense()
+    return functional.linear(states, weight, bias)
