@@ -177,7 +177,7 @@ def _by_person(
     if "passage_id" in used and len(groups) == 1:  # a row for each person's passage
         ids, retests = people.ids[people.ids != ""].astype(str), pd.Series(dtype=str)
     else:
-        ids, retests = exports.chosen_attempts(table, people, is_export, options, found)
+        ids, retests = exports.chosen_attempts(table, people, layout, options, found)
     table = table.without(~table.cells.index.isin(ids.index))
 
     if layout == "moodle":

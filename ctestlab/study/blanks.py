@@ -15,7 +15,8 @@ from ctestlab.study.values import is_code, whole_number
 
 # What a cell shows. A passage has the flags of all its cells.
 ANSWER, BLANK, EMPTY, UNSEEN, CODE, _NA = (1 << bit for bit in range(6))
-NA_WORDS = {"NA", "N/A", "n/a", "#N/A", "#NV", "#NULL!", "NaN", "nan", "NULL", "."}
+_UNTYPED = {"NA", "N/A", "#N/A", "#NV", "#NULL!", "NaN", "NULL"}  # as programs write it
+NA_WORDS = {*_UNTYPED, "n/a", "nan", "."}
 _FEWEST_GAPS = 3  # in fewer, NA may be the answers
 _SMALL_FILE = 10  # people, among whom a single empty passage is taken as not given
 
@@ -37,7 +38,7 @@ def flagging(layout: str, marks: bool, empty: int, options: ReadOptions) -> Call
             is_sign = is_code(text) or whole_number(text) >= 0 or (text, layout) == ("-", "wide")
             return CODE if is_sign else _NA if text in NA_WORDS else ANSWER
         # In an export the taker typed all else, and the tool codes what was seen and left blank.
-        return BLANK | CODE if is_code(text) else _NA if text in NA_WORDS else ANSWER
+        return BLANK | CODE if is_code(text) else _NA if text in _UNTYPED else ANSWER
 
     return flags
 

@@ -11,7 +11,7 @@ import pandas as pd
 
 from ctestlab.errors import InputError
 from ctestlab.study import values
-from ctestlab.study.findings import Findings, counted, quoted, rows_named
+from ctestlab.study.findings import Findings, counted, has_address, quoted, rows_named
 from ctestlab.study.headings import folded
 from ctestlab.study.options import ReadOptions
 from ctestlab.study.people import Identities
@@ -25,7 +25,7 @@ _STARTED = """startedon started startdate datestarted begonnenam begonnen commen
 _OPEN_STATES = """inprogress overdue neversubmitted abandoned notyetstarted inbearbeitung
     uberfallig nieabgegeben niemalsabgegeben encours enretard jamaisremis encurso atrasado
     nuncapresento incorso""".split()
-_FALSE = "false 0 falsch faux falso onwaar no n".split()
+_FALSE = "false 0 falsch faux falso onwaar no n f".split()
 _SUBMITTED = "submitdate datesubmitted datumabgeschickt datedesoumission fechadeenvio".split()
 _NOT_REAL = re.compile(
     "preview|test|spam|vorschau|apercu|previ|admin|debug|^(1|2|8|9|12|17|40)$"  # Qualtrics's codes
@@ -118,14 +118,17 @@ def real_attempts(
 
 
 def chosen_attempts(
-    table: Table, people: Identities, is_export: bool, options: ReadOptions, found: Findings
+    table: Table, people: Identities, layout: str, options: ReadOptions, found: Findings
 ) -> tuple[pd.Series, pd.Series]:
     """Return the id for each row that counts, and the ``retest_id`` of any repeated sittings."""
     ids = people.ids[people.ids != ""].astype(str)
     repeats = ids[ids.duplicated(keep=False)]
     if repeats.empty:
         return ids, repeats
-    if not is_export and options.attempt is None:
+    # A form's two Annas need not be one, whereas a quiz knows who has logged in.
+    named = {id_ for who, id_ in people.stand_ins.items() if not has_address(who)}
+    may_differ = layout == "wide" or (layout == "survey" and repeats.isin(named).any())
+    if may_differ and options.attempt is None:
         remedy = "Give each person an id of their own, or use --attempt first, last or all."
         table.flag(repeats, people.column, lambda i: f"duplicate id {quoted(i)}. {remedy}", found)
         return ids.drop_duplicates(), repeats[:0]
@@ -163,7 +166,8 @@ def _in_order(repeats: pd.Series, table: Table, options: ReadOptions) -> tuple[p
 
 
 def _previews(table: Table, layout: str) -> np.ndarray:
-    headings = {"qualtrics": ["status", "distributionchannel"], "survey": ["mode"]}.get(layout, [])
+    headings = ["status", "distributionchannel"] * (layout == "qualtrics")
+    headings += ["mode"] * bool(table.under(["questnnr"]))  # SoSci
     return _any(table, table.under(headings), lambda cell: bool(_NOT_REAL.search(folded(cell))))
 
 

@@ -11,7 +11,7 @@ from ctestlab.study.options import ReadOptions
 PARTS = ("passages", "answers", "people", "ratings")
 TABLES = (".csv", ".tsv", ".tab", *files.SUFFIXES)
 DOCUMENTS = (".xml", ".json", ".h5p", ".tc")
-DOWNLOADS = (*TABLES, ".zip", ".json")  # what answers may come as
+DOWNLOADS = (*TABLES, ".zip", ".json", ".vv")  # what answers may come as
 READABLE = (*TABLES, *DOCUMENTS, ".txt")
 
 
@@ -66,7 +66,7 @@ def readable_in(folder: Path) -> list[Path]:
         entry
         for entry in entries
         if not entry.name.lower().startswith((".", "~$", "readme."))
-        and (entry.name.lower() == "passages" or entry.suffix.lower() in (*READABLE, ".zip"))
+        and (entry.name.lower() == "passages" or entry.suffix.lower() in READABLE + DOWNLOADS)
     ]
 
 

@@ -43,7 +43,8 @@ PERSONAL_HEADINGS = [
     "emailaddress email emailadresse recipientemail adressedecourriel direcciondecorreo".split(),
     "username anmeldename nomdutilisateur nombredeusuario login".split(),
     """name fullname surname lastname familyname firstname nachname vorname nom nomdefamille
-    prenom apellidos nombre cognome nome recipientlastname recipientfirstname""".split(),
+    prenom apellidos nombre cognome nome recipientlastname recipientfirstname yourname
+    vorundnachname nometprenom""".split(),
 ]
 
 # Teachers may number their questions freely: 2a, 1.1 or Intro.

@@ -4,8 +4,9 @@ import itertools
 import json
 import re
 import unicodedata
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from dataclasses import replace
+from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -92,11 +93,18 @@ def _records(text: str, name: str) -> pd.DataFrame:
     """Read a list of records, such as jsPsych's trials, or one such list on each line."""
     try:
         lists = json.loads("[" + re.sub(r"(?<=[]}])[\r\n]+(?=[\[{])", ",", text) + "]")
-        parts = (part.get("trials", [part]) if isinstance(part, dict) else part for part in lists)
-        records = pd.DataFrame([dict(record) for part in parts for record in part], dtype=object)
+        records = pd.DataFrame(list(_flat(lists)), dtype=object)
     except (ValueError, TypeError, RecursionError) as error:
         raise InputError(f"{name}: this is not a JSON list of trials. Export it again.") from error
     return records.map(lambda cell: json.dumps(cell) if isinstance(cell, list | dict) else cell)
+
+
+def _flat(lists: Any) -> Iterator[dict]:
+    for part in lists:
+        if isinstance(part, list):
+            yield from _flat(part)
+        else:
+            yield from _flat(part["trials"]) if "trials" in part else [dict(part)]
 
 
 def _from_frame(frame: pd.DataFrame, part: str, options: ReadOptions, found: Findings) -> Table:
@@ -214,9 +222,10 @@ def _header_row(
         return options.header_row - 1
     stamped = [part == "answers" and any(map(is_time, row[:12])) for row in rows]
     scores = [0 if is_data else likeness(row) for row, is_data in zip(rows, stamped, strict=True)]
-    if rows[1:] and "submitdate" in rows[1]:  # LimeSurvey's VV, with its labels on top
-        return 0
-    if not max(scores) and any(stamped[1:]) and not stamped[0]:  # a form, in its author's words
+    for row, cells in enumerate(rows):  # LimeSurvey's codes, which its VV export puts below labels
+        if any(cell.startswith("submitdate") for cell in cells):
+            return row - (row > 0 and sum(map(is_filled, rows[row - 1])) == len(cells))
+    if max(scores) < 1 and any(stamped[1:]) and not stamped[0]:  # a form, in its author's words
         return stamped.index(True) - 1
     if not max(scores):
         # The rows are not quoted here: without headings, they would be someone's data.

@@ -67,7 +67,9 @@ def check_unread_answers(
     for source, option in others:
         with suppress(InputError):
             table = load_table(source, "answers", ReadOptions(columns=options.columns), Findings())
-            is_copy = np.array_equal(table.cells, read.cells)
+            is_copy = table.cells.shape == read.cells.shape and np.array_equal(
+                table.cells, read.cells
+            )
             if not is_copy and (table.headings == read.headings or _fits(table, matcher)):
                 found.fault(
                     table.name,

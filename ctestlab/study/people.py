@@ -224,7 +224,9 @@ _CODE = re.compile(r"(?!.*[^\W\d_]{2}[ ,]+[^\W\d_]{2}).*\d.*", re.S)  # a digit,
 # Two words, or one without a digit. A token can lack digits too, but is not written as names are.
 _NAME = regex.compile(r".*\p{L}{2}[ ,]+\p{L}{2}|\D*(\p{L}{3}|\p{Lu}\p{Ll}|\p{Lo})\D*$")
 _TOKEN_NAME = regex.compile(r".*\p{L}{2}[ ,]+\p{L}{2}|(\p{Lu}\p{Ll}+\b\W*)+$")
-_ID_WORD = re.compile(r"\bid\b|code\b|numm?ero?\b|numéro|number|\bnr\b|kennung|matri[ck]", re.I)
+_ID_WORD = re.compile(
+    r"\bid\b|code\b|numm?ero?\b|numéro|number|\bnr\b|kennung|identifi|matri[ck]", re.I
+)
 _ANONYMOUS = re.compile(r"anoniem|an[oóô]n[yi]m(e|o|ous)?", re.I)
 
 

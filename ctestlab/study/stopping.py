@@ -4,7 +4,6 @@ from collections.abc import Iterable
 
 import numpy as np
 import pandas as pd
-from scipy.special import bdtrc, betaln, expit, logit
 
 from ctestlab.study.findings import PEOPLE_NAMED, Findings, counted, listed, quoted
 from ctestlab.study.table import each
@@ -73,6 +72,8 @@ def _note_unfilled(answers: pd.DataFrame, where: str, found: Findings) -> None:
     takers = by_gap["size"][(by_gap["sum"] == by_gap["size"]) & (by_gap["size"] >= _MANY)]
     if takers.empty:
         return
+    from scipy.special import betaln  # slow to import, and most studies never get here
+
     elsewhere = np.array([answers["blank"].sum(), (~answers["correct"]).sum()]) - takers.sum()
     skipped = (elsewhere[0] + 1) / (elsewhere[1] + 2)  # the share of errors that are blanks
     a, b = 4 * skipped, 4 * (1 - skipped)  # that share varies widely from gap to gap
@@ -94,6 +95,8 @@ def _last_run(owners: list[np.ndarray], place: np.ndarray, blank: np.ndarray) ->
     run = np.bincount(person, trailing)
     if run.max() < _SHORTEST_RUN:
         return np.zeros(len(person), dtype=bool)
+    from scipy.special import bdtrc
+
     # A gap shows how often it is skipped where another answer proves that the person got there.
     # For the very last gap, the answer just before it has to do.
     end = np.zeros_like(last)
@@ -116,6 +119,8 @@ def _chance_of_run(
 
     The log-odds of skipping are the sum of an effect of each owner: person, passage and gap.
     """
+    from scipy.special import expit, logit
+
     skipped, known = blank[telling], [owner[telling] for owner in owners]
     mean = logit((skipped.sum() + 0.5) / (len(skipped) + 1))
     odds = np.full(len(skipped), mean)

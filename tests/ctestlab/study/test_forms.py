@@ -35,6 +35,9 @@ def test_exports(case):
         ("microsoft_forms", {"tram ": "Text A Lücke ", "pond ": "Text B Lücke "}),
         ("sosci", {"Text See": "Lake", '"Zeitpunkt zu dem': '"Time at which', ";": "\t"}),
         ("sosci", {"CT0": "A10", ";;;;;;;74": ";-9;-9;-9;-9;-9;-9;74"}),
+        ("sosci", {";1;0;2;2": ";T;F;2;2", ";0;0;1;1": ";F;F;1;1"}),
+        ("dash_answers", {",-": ",."}),
+        ("limesurvey_code_and_text", {". ": "._", "Access code": "Access_code"}),
         ("qualtrics_legacy", {"snow_": "Q3_", "bees_": "Q1_", "ResponseID": "Antwort-ID"}),
         ("qualtrics_spam", {"Survey Preview Spam": "9", "Imported Spam": "12"}),
         ("qualtrics_spam", {"Imported Spam": "Importierter Spam", "kite_": "Q1", "tram_": "Q2"}),
@@ -111,6 +114,11 @@ def test_columns_are_found_by_their_answers_whatever_their_headings(sitting, hea
 def test_who_filled_in_a_form(sitting, about, ids):
     study = form(sitting, [f"{id_} {gap}" for id_, gap in GAPS], about).read()
     assert list(study.people.index) == ids
+
+
+def test_one_name_twice_in_a_form_may_be_two_people(sitting):
+    form(sitting, [f"{id_} {gap}" for id_, gap in GAPS], [("Name", "Anna", "Anna")])
+    assert "rows 2 and 3: duplicate id 'row-2'" in sitting.faults()
 
 
 def test_answers_under_the_wrong_gaps_are_a_stop(sitting):
