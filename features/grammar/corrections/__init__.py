@@ -26,7 +26,7 @@ def correct(words: list[Word]) -> None:
             verbs.correct_clitic(word)
         elif word.pos == "PROPN":
             nouns.correct_name(word)
-        elif word.tag == "NNS" and verbs.is_mistaken_for_plural(word):
+        elif word.tag in ("NN", "NNS") and verbs.is_mistaken_for_noun(word):
             verbs.make_present_tense(word)
         elif word.pos == "NOUN" or word.tag == "ADD":
             nouns.correct_noun(word)
@@ -41,8 +41,13 @@ def correct(words: list[Word]) -> None:
 
 
 def _is_prefix(word: Word) -> bool:
-    """spaCy cuts *non-smoker* in three, and gives each part the whole word's label."""
-    return word.form in _PREFIXES and word.after.form == "-" and word.after.start == word.end
+    """spaCy cuts *non-smoker*, *C-test* and *ice-cream* in three, and may call two parts nouns."""
+    if word.after.form != "-" or word.after.start != word.end:
+        return False
+    last = word.after.after
+    joins_noun = last.start == word.after.end and last.pos in _NOUNS and last.form not in _PARTICLES
+    is_letter = len(word.form) == 1 and word.form.isalpha()
+    return word.form in _PREFIXES or (joins_noun and (is_letter or word.pos == "NOUN"))
 
 
 def _correct_particle(word: Word) -> None:

@@ -1,23 +1,69 @@
-"""Finite verbs that spaCy misses: *'s* for *is* or *has*, *'d* for *had*, and false plurals."""
+"""Finite verbs that spaCy misses: *'s* for *is* or *has*, *'d* for *had*, and false nouns."""
 
 from features.grammar.corrections.participles import make_auxiliary
 from features.grammar.lexicon import ADJECTIVES, NOUN_CLASS, VERB_CLASS, VERBS
 from features.grammar.words import FINITE, Word
 
 _PREDICATES = ("JJ", "JJR", "VBD", "VBG", "VBN")
+_OPENS_OBJECT = ("NOUN", "PROPN", "PRON", "DET", "ADJ", "NUM", "SCONJ")
+_OPENS_CLAUSE = ("WDT", "WP", "WRB")
+# Few plurals ever stand before a noun, as in "the sales report".
+_PLURAL_MODIFIERS = frozenset(
+    "arms arts awards benefits communications customs drugs earnings games goods jobs materials "  # noqa: SIM905
+    "news operations relations resources rights sales savings securities services skills sports "
+    "standards studies systems weapons".split()
+)
 
 
-def is_mistaken_for_plural(word: Word) -> bool:
+def is_mistaken_for_noun(word: Word) -> bool:
+    """Say whether a supposed common noun is a verb in the present tense."""
+    return (word.tag == "NNS" and _is_no_plural(word)) or _is_only_verb(word)
+
+
+def _is_no_plural(word: Word) -> bool:
     """*Sings* in *my mother sings* is no plural, since *sing* is only a verb."""
     only_a_verb = word.lemma in VERB_CLASS and word.lemma not in NOUN_CLASS
     after_noun = word.before.pos in ("NOUN", "PROPN") and word.text.islower()
     return only_a_verb and after_noun and word.dep != "compound" and _lacks_a_verb(word)
 
 
+def _is_only_verb(word: Word) -> bool:
+    """*C-tests measure skill*: a supposed noun agrees with the one before it, has an object, and
+    is all that the clause could have for a verb."""
+    subject, after = word.before, word.after
+    if not (word.text.islower() and word.lemma in VERB_CLASS and subject.pos == "NOUN"):
+        return False
+    opens_object = after.pos in _OPENS_OBJECT or after.tag in ("VBG", *_OPENS_CLAUSE)
+    if word.tag == "NN":
+        agrees = subject.tag == "NNS" and subject.form not in _PLURAL_MODIFIERS
+        return agrees and (opens_object or after.tag == ".") and _clause_lacks_a_verb(word)
+    first = subject
+    while first.before.pos in ("NOUN", "ADJ", "X"):
+        first = first.before
+    agrees = subject.tag == "NN" and first.before.form in ("a", "an", "each", "every", "this")
+    return agrees and opens_object and _clause_lacks_a_verb(word)
+
+
 def make_present_tense(word: Word) -> None:
-    word.pos, word.tag = "VERB", "VBZ"
+    word.pos, word.tag = "VERB", "VBZ" if word.tag == "NNS" else "VBP"
+    if word.dep in ("compound", "nmod"):
+        word.attach(word, "ROOT")
     if word.before.dep == "compound":
         word.before.dep = "nsubj"
+
+
+def _clause_lacks_a_verb(word: Word) -> bool:
+    """Look back to the clause's start, and on to the full stop or a clause in the object."""
+    first = last = word
+    while first.before.tag not in (".", "", *FINITE) and first.before.dep != "mark":
+        first = first.before
+        if first.pos == "ADP":  # the noun is a preposition's object, and no subject
+            return False
+    if word.after.tag in _OPENS_CLAUSE or word.after.dep == "mark":
+        return first.before.tag not in FINITE and word.dep == "ROOT"
+    while last.tag not in (".", "", *FINITE):
+        last = last.after
+    return first.before.tag not in FINITE and last.tag == "."
 
 
 def correct_clitic(word: Word) -> None:

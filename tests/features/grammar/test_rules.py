@@ -42,6 +42,15 @@ def test_rule_finds_its_hits_and_not_its_near_miss(feature):
         pytest.param("passive_by", "He was *hit* by a car.", id="vehicle-as-doer"),
         pytest.param("jj_attr", "She had a *long* and *happy* life.", id="conjoined-adjectives"),
         pytest.param("nn_common", "He is a non-*smoker*.", id="prefix-is-no-noun"),
+        pytest.param("nn_all", "C-*tests* measure general *skill*.", id="letter-and-verb"),
+        pytest.param("nn_all", "He sold T-*shirts* and ice-*cream*.", id="hyphenated-nouns"),
+        pytest.param("vb_present", "Teachers *test* students.", id="verb-after-a-plural"),
+        pytest.param("vb_present", "C-tests *measure* what people *know*.", id="clause-as-object"),
+        pytest.param(
+            "vb_present", "We *know* that C-tests *measure* skill.", id="verb-in-a-clause"
+        ),
+        pytest.param("vb_present", "A C-test *measures* language skill.", id="verb-after-singular"),
+        pytest.param("nn_all", "The *sales* *report*.", id="plural-before-a-noun"),
         pytest.param("vb_perfect", "The dog*'s* been fed.", id="s-for-has"),
         pytest.param("mod_pred", "I*'d* like to go; he'd gone.", id="would-and-had"),
         pytest.param("prep_stranded", "That is the man who came in.", id="particle-in-a-relative"),
