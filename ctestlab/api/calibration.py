@@ -278,7 +278,7 @@ def calibrate(
     study = _read(study, reading, anchor)
     plan = Plan(
         anchor=anchor.bank if anchor else None,
-        release=release,
+        release=[release] if isinstance(release, str) else release,
         equal_groups=equal_groups,
         text=text,
         update=update,
@@ -319,5 +319,7 @@ def load(
 
 def _read(study: Answers, reading: ReadOptions | None, known: Calibration | None) -> Study:
     if isinstance(study, Study):
+        if reading:
+            raise InputError("This study has been read already. Give the options to read_study.")
         return study
     return read_study(study, options=reading, passages=known.bank.passages if known else None)

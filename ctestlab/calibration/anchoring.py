@@ -13,11 +13,13 @@ from ctestlab.calibration.design import Design
 from ctestlab.calibration.model import Calibration, Population
 from ctestlab.calibration.plan import Plan
 from ctestlab.calibration.revisions import revised
+from ctestlab.calibration.scoring import check_filled
 from ctestlab.errors import InputError
 from ctestlab.study import Study
 from ctestlab.study.findings import listed
 from features.passages import Passage
 
+_GAP_Q, _GAP_SHIFT = 0.001, 1.0  # to free one gap; a smaller drift hardly moves an ability
 _SAME_TEXT = 60  # percent of the letters; unrelated texts share about 45
 
 
@@ -47,7 +49,7 @@ class Ties:
 
 
 def tie(study: Study, design: Design, taken: Mapping[str, Passage], plan: Plan) -> Ties:
-    """Find the design's gaps in the plan's anchor, and free the anchors that have drifted.
+    """Find the design's gaps in the plan's anchor, and free the passages and gaps that drifted.
 
     ``study`` has only the answers that count, and ``taken`` the passages that have a text.
     """
@@ -66,8 +68,13 @@ def tie(study: Study, design: Design, taken: Mapping[str, Passage], plan: Plan) 
             f"scale. Include some of {listed(bank.passage_table.index)} with their ids, text and "
             "gaps unchanged, or calibrate without --anchor."
         )
+    check_filled(bank, study)
     drift, freed = _purify(study, bank)
-    bank = _without(bank, freed)
+    plain = (drift["q"] < _GAP_Q) & (drift["shift"].abs() >= _GAP_SHIFT)
+    moved = pd.MultiIndex.from_frame(drift.loc[plain, ["passage_id", "gap"]])
+    bank = _without(
+        replace(bank, gap_table=bank.gap_table[~bank.gap_table.index.isin(moved)]), freed
+    )
     saved = bank.gap_table.reindex(design.gaps)
     known = saved["difficulty"].notna().to_numpy()
     if plan.update:
@@ -80,7 +87,8 @@ def tie(study: Study, design: Design, taken: Mapping[str, Passage], plan: Plan) 
     tied = set(design.gaps[known].unique("passage_id"))
     common = design.passage_ids.intersection(bank.passage_table.index)
     regapped = [id_ for id_ in common if id_ not in {*tied, *freed, *plan.release}]
-    fresh = [f"{id_} gap {number}" for id_, number in design.gaps[~known] if id_ in tied]
+    new = design.gaps[~known & ~design.gaps.isin(moved)]
+    fresh = [f"{id_} gap {number}" for id_, number in new if id_ in tied]
     return Ties(bank, earlier, drift, freed, regapped, fresh)
 
 

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 import numpy as np
 import pandas as pd
 from rapidfuzz import fuzz, process
-from scipy import sparse, stats
+from scipy import sparse
 from scipy.special import expit
 
 import lltm
@@ -152,6 +152,8 @@ def _saved_gaps(calibration: Calibration, passages: Mapping[str, Passage]) -> pd
 
 def _rate_interval(lead: np.ndarray, se: np.ndarray, sd: float, people: int) -> np.ndarray:
     """Return the 5% and 95% points of the share of so many people who miss each gap, (2, gaps)."""
+    from scipy import stats  # which scoring need not wait for
+
     leads, counts = np.linspace(-12, 12, 481), np.arange(people + 1)
     chances = stats.binom.pmf(counts, people, error_rate(leads, sd)[:, None])
     weights = stats.norm.pdf(leads, lead.clip(-12, 12)[:, None], se.clip(min=0.05)[:, None])

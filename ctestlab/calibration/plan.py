@@ -43,6 +43,8 @@ class Plan:
             faults.append(f"not_reached is {self.not_reached!r}. Give 'wrong' or 'missing'.")
         if self.length not in (None, "shown", "hidden"):
             faults.append(f"length is {self.length!r}. Give 'shown' or 'hidden'.")
+        if self.marking not in (None, "strict", "lenient"):
+            faults.append(f"marking is {self.marking!r}. Give 'strict' or 'lenient'.")
         check_first_language(self.first_language)
         if faults:
             raise InputError(*faults)

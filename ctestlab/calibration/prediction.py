@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 import numpy as np
 import pandas as pd
-from scipy import stats
+from scipy.special import stdtrit
 
 from ctestlab.calibration import gap_model
 from ctestlab.calibration.design import incidence, mean_by
@@ -153,7 +153,7 @@ def _from_text(
         lambda: link.on_scale(predicted_difficulty(calibration.passages, language))[0],
         passages,
     )
-    margin = stats.t.ppf(0.95, link.freedom) * np.sqrt(variance + left * link.residual_sd**2)
+    margin = stdtrit(link.freedom, 0.95) * np.sqrt(variance + left * link.residual_sd**2)
     return pd.DataFrame({"difficulty": difficulty + correction, "margin": margin}, list(passages))
 
 
@@ -172,7 +172,7 @@ def _from_gaps(
     new = np.bincount(passage, piloted) == 0
     correction, left = _correction(calibration, lambda: _as_if_new(calibration), passages)
     variance = np.where(new, left, 1) * own + np.square(loadings).sum(axis=1)
-    margin = stats.t.ppf(0.95, link.freedom) * np.sqrt(variance) * (nudged - difficulty) / 0.1
+    margin = stdtrit(link.freedom, 0.95) * np.sqrt(variance) * (nudged - difficulty) / 0.1
     table = pd.DataFrame(
         {"difficulty": difficulty + new * correction, "margin": margin}, list(passages)
     )

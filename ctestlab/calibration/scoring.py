@@ -5,6 +5,7 @@ from dataclasses import replace
 
 import numpy as np
 import pandas as pd
+from scipy.special import log_expit
 
 import lltm
 from ctestlab.calibration.design import Design, mean_by
@@ -18,6 +19,9 @@ from ctestlab.study import Study
 from ctestlab.study.findings import counted, listed
 from ctestlab.study.marking import with_policy
 from ctestlab.study.model import mark_answers
+from ctestlab.study.stopping import MANY, is_blank
+
+_BY_CHANCE = 0.001  # that all fail one gap
 
 
 def score(calibration: Calibration, study: Study, *, unpiloted: bool = False) -> pd.DataFrame:
@@ -26,6 +30,7 @@ def score(calibration: Calibration, study: Study, *, unpiloted: bool = False) ->
     check_informative(calibration)
     study = _marked_as_calibrated(calibration, with_texts(study, calibration))
     study = _without_dropped(calibration, _by_its_policy(calibration, study))
+    check_filled(revised(calibration, study.passages), study)
     design = Design.of(study)
     if unpiloted or calibration.is_pretrained:
         return _score_any(calibration, study, design)
@@ -94,6 +99,31 @@ def _table(
             "gaps": np.bincount(person),
         }
     )
+
+
+def check_filled(calibration: Calibration, study: Study) -> None:
+    """Stop at a calibrated gap that everybody passed over, though it is not that hard."""
+    answers, place = study.answers, ["passage_id", "gap"]
+    if not (blank := is_blank(answers)).any():
+        return
+    filled = pd.Series(~blank, answers.index)
+    if filled.groupby([answers[key] for key in place], observed=True).any().all():
+        return
+    began = filled.groupby(answers["person_id"], observed=True).transform("any")
+    known = pd.MultiIndex.from_frame(answers[place]).isin(calibration.gap_table.index)
+    if not (used := known & began.to_numpy() & ~study.not_reached()).any():
+        return
+    design = Design.of(replace(study, answers=answers[used]))
+    ability = score_design(calibration, design)["ability"].to_numpy()
+    difficulty = calibration.gap_table["difficulty"].loc[design.gaps].to_numpy()
+    all_fail = np.bincount(design.gap, log_expit(difficulty[design.gap] - ability[design.person]))
+    empty = (np.bincount(design.gap, ~blank[used]) == 0) & (np.bincount(design.gap) >= MANY)
+    if len(unseen := design.gaps[empty & (all_fail < np.log(_BY_CHANCE))]):
+        raise InputError(
+            f"{study.name}: nobody filled in {listed(f'{id_}:{gap}' for id_, gap in unseen)}, "
+            "though by the calibration several would have solved it. Perhaps it could not be seen "
+            "or answered. Give --drop-gap PASSAGE:GAP to leave it out."
+        )
 
 
 def _check_calibrated(calibration: Calibration, study: Study, design: Design) -> None:

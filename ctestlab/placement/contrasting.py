@@ -7,8 +7,7 @@ from typing import Literal, NamedTuple
 
 import numpy as np
 import pandas as pd
-from scipy import stats
-from scipy.special import expit, log_expit, logsumexp, softmax
+from scipy.special import expit, fdtri, log_expit, logsumexp, softmax, stdtrit
 
 from ctestlab.errors import InputError
 from ctestlab.placement.bands import band_numbers
@@ -76,7 +75,7 @@ def _midpoint(places: np.ndarray, counts: np.ndarray) -> np.ndarray:
     sizes = counts.sum(axis=0)
     means, freedom = places @ counts / sizes, sizes.sum() - len(sizes)
     variance = np.sum(counts * np.square(places[:, None] - means)) / max(freedom, 1)
-    margin = stats.t.ppf(0.95, freedom) * np.sqrt(variance * (1 / sizes[1:] + 1 / sizes[:-1])) / 2
+    margin = stdtrit(freedom, 0.95) * np.sqrt(variance * (1 / sizes[1:] + 1 / sizes[:-1])) / 2
     return (means[1:] + means[:-1]) / 2 + np.outer([0, -1, 1], margin)
 
 
@@ -147,7 +146,7 @@ def _check_separation(ability: pd.Series, shares: pd.DataFrame, method: str, col
     between = np.square(means - grand) @ sizes
     within = (np.square(ability.to_numpy()[:, None] - means.to_numpy()) * shares.to_numpy()).sum()
     freedom = len(means) - 1, sizes.sum() - len(means)
-    differ = between * freedom[1] > stats.f.ppf(0.95, *freedom) * within * freedom[0]
+    differ = between * freedom[1] > fdtri(*freedom, 0.95) * within * freedom[0]
     if not (differ and (means - grand) * sizes @ np.arange(len(means)) > 0):
         raise InputError(
             f"{start} They do not rise by more than chance would explain, so no cut tells these "

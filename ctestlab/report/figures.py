@@ -6,7 +6,6 @@ from typing import Any, NamedTuple, Protocol
 
 import numpy as np
 import pandas as pd
-import seaborn as sns
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 from matplotlib.ticker import MaxNLocator
@@ -21,7 +20,7 @@ USUAL_INFIT = 0.7, 1.3
 _NAMED_PASSAGES = 30  # on the Wright map
 _ERROR_CURVES = 5
 _PANELS_A_ROW = 4
-_COLOURS = {"keep": PALETTE[0], "revise": PALETTE[1], "drop": PALETTE[3]}
+_DOTS = {"keep": (PALETTE[0], "o"), "revise": (PALETTE[1], "s"), "drop": (PALETTE[3], "X")}
 _Panel = tuple[str, pd.Series, pd.DataFrame]  # a title, the gaps' difficulties, the observed bands
 
 
@@ -49,14 +48,14 @@ def wright_map(results: Tables) -> Picture:
     ability, gaps = results.people["ability"], results.gaps["difficulty"]
     low, high = pd.concat([ability, gaps]).agg(["min", "max"])
     bins = np.arange(np.floor(low) - 0.125, high + 0.5, 0.25)
-    sns.histplot(y=ability, bins=bins, ax=left, color=PALETTE[0], edgecolor="white")
+    left.hist(ability, bins.tolist(), orientation="horizontal", color=PALETTE[0], rwidth=0.9)
     left.invert_xaxis()
     left.xaxis.set_major_locator(MaxNLocator(3, integer=True))
     left.set(xlabel="People", ylabel="Ability and difficulty (logits)")
     if len(results.passages) <= _NAMED_PASSAGES:
         _gaps_by_passage(results, right)
     else:
-        sns.histplot(y=gaps, bins=bins, ax=right, color=PALETTE[1], edgecolor="white")
+        right.hist(gaps, bins.tolist(), orientation="horizontal", color=PALETTE[1], rwidth=0.9)
         right.set(xlabel="Gaps")
     return Picture(figure, "Wright map: abler people and harder gaps stand higher.")
 
@@ -65,7 +64,7 @@ def score_histogram(study: Study) -> Picture:
     """Draw the people's raw scores, as shares of the gaps that each was given."""
     figure, axes = new_figure(height=2.8)
     totals = study.scores().groupby("person_id")[["correct", "gaps"]].sum()
-    sns.histplot(100 * totals["correct"] / totals["gaps"], bins=20, binrange=(0, 100), ax=axes)
+    axes.hist(100 * totals["correct"] / totals["gaps"], 20, (0, 100), color=PALETTE[0], rwidth=0.9)
     axes.yaxis.set_major_locator(MaxNLocator(integer=True))
     axes.set(xlabel="Gaps right (%)", ylabel="People")
     return Picture(figure, "The people's raw scores.")
@@ -92,7 +91,8 @@ def standard_errors(results: Results) -> Picture:
     shown = results.score_table[results.score_table["booklet"] <= _ERROR_CURVES]
     for (booklet, rows), colour in zip(shown.groupby("booklet"), PALETTE, strict=False):
         axes.plot(rows["ability"], rows["se"], color=colour, label=f"Booklet {booklet}")
-    sns.rugplot(x=results.people["ability"].round(2).unique(), ax=axes, color="grey", height=0.06)
+    people = results.people["ability"].round(2).unique()
+    axes.vlines(people, 0, 0.06, transform=axes.get_xaxis_transform(), color="grey", lw=1)
     axes.set(xlabel="Ability (logits)", ylabel="Standard error (logits)")
     axes.set_ylim(0, 1.15 * shown["se"].max())
     if results.summary.booklets > 1:
@@ -110,7 +110,7 @@ def passage_curves(results: Results, most: int) -> Picture | None:
     judged = passages.loc[passages["compared"] >= ENOUGH_PEOPLE, "passage_id"]
     panels = [
         (
-            _label(id_),
+            _label(id_, 14),
             gaps.loc[gaps["passage_id"] == id_, "difficulty"],
             curves[curves["passage_id"] == id_],
         )
@@ -135,22 +135,12 @@ def gap_fit(results: Results) -> Picture | None:
         return None
     figure, axes = new_figure()
     axes.axhspan(*USUAL_INFIT, color="grey", alpha=0.12, lw=0)
-    sns.scatterplot(
-        gaps.sort_values("decision", key=lambda words: words != "keep", kind="stable"),
-        x="difficulty",
-        y="infit",
-        hue="decision",
-        style="decision",
-        palette=_COLOURS,
-        markers={"keep": "o", "revise": "s", "drop": "X"},
-        hue_order=list(_COLOURS),
-        style_order=list(_COLOURS),
-        s=28 if len(gaps) < 500 else 10,
-        linewidth=0,
-        ax=axes,
-    )
+    size = 28 if len(gaps) < 500 else 10
+    for decision, (colour, marker) in _DOTS.items():
+        own = gaps.loc[gaps["decision"] == decision, ["difficulty", "infit"]].to_numpy(float).T
+        axes.scatter(*own, s=size, color=colour, marker=marker, lw=0, label=decision)
     axes.set(xlabel="Difficulty of the gap (logits)", ylabel="Infit")
-    sns.move_legend(axes, "lower left", bbox_to_anchor=(0, 1), ncols=3, title=None, frameon=False)
+    axes.legend(loc="lower left", bbox_to_anchor=(0, 1), ncols=3, frameon=False)
     caption = f"The fit of each gap with at least {ENOUGH_PEOPLE} answers, some right, some wrong."
     return Picture(figure, caption)
 
@@ -200,14 +190,21 @@ def _gaps_by_passage(results: Tables, axes: Axes) -> None:
 
 def _curves(results: Results, panels: Sequence[_Panel]) -> Figure:
     rows, columns = math.ceil(len(panels) / _PANELS_A_ROW), min(len(panels), _PANELS_A_ROW)
-    figure, grid = new_figure(rows, columns, 0.7 + 1.7 * rows, squeeze=False, sharey=True)
+    height = 0.5 + 1.7 * rows
+    figure, grid = new_figure(rows, columns, height, squeeze=False, sharey=True)
+    # Fixed margins: fitting them to so many panels takes longer than the calibration.
+    figure.set_layout_engine(None)
+    margins = {"left": 0.12, "right": 0.99, "bottom": 0.6 / height, "top": 1 - 0.3 / height}
+    figure.subplots_adjust(**margins, wspace=0.15, hspace=0.55)
     people = results.people["ability"]
     ability = np.linspace(people.min() - 1, people.max() + 1, 60)
     for axes, (title, difficulty, observed) in zip(grid.flat, panels, strict=False):
         expected = expit(ability[:, None] - difficulty.to_numpy()).mean(axis=1)
         axes.plot(ability, expected, color=PALETTE[0])
         axes.scatter(observed["ability"], observed["share"], s=18, color="black", zorder=3)
-        axes.set(title=title, ylim=(-0.05, 1.05), yticks=[0, 0.5, 1])
+        axes.set(ylim=(-0.05, 1.05), yticks=[0, 0.5, 1])
+        axes.set_title(title, size="small", y=1)
+        axes.locator_params(axis="x", nbins=3)
     for axes in grid.flat[len(panels) :]:
         axes.remove()
     figure.supxlabel("Ability from the rest of the test (logits)", fontsize="medium")
@@ -215,7 +212,7 @@ def _curves(results: Results, panels: Sequence[_Panel]) -> Figure:
     return figure
 
 
-def _label(name: object, width: int = 18) -> str:
+def _label(name: object, width: int) -> str:
     """Shorten a user's text for a figure, and keep Matplotlib from reading it as mathematics."""
     text = " ".join(str(name).split())
     return (text if len(text) <= width else text[: width - 1] + "…").replace("$", r"\$")

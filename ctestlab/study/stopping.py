@@ -11,7 +11,7 @@ from ctestlab.study.table import each
 _SHORTEST_RUN = 2  # one last blank is more often a hard gap than the end of the time
 _UNLIKELY, _BY_CHANCE = 0.05, 0.005  # for one person's run of blanks, and for a whole study
 _EFFECT_SD, _MOOD_SD = 1.5, 0.8  # logits of skipping: between people or gaps, and within a person
-_MANY = 5  # people, of whom someone would try any gap
+MANY = 5  # people, of whom someone would try any gap
 _NODES, _WEIGHTS = np.polynomial.hermite_e.hermegauss(9)
 
 
@@ -69,7 +69,7 @@ def note_stops(
 def _note_unfilled(answers: pd.DataFrame, where: str, found: Findings) -> None:
     """A gap that nobody filled in is too hard, or was never shown. Stop if hardness won't do."""
     by_gap = answers.groupby(["passage_id", "gap"], observed=True)["blank"].agg(["sum", "size"])
-    takers = by_gap["size"][(by_gap["sum"] == by_gap["size"]) & (by_gap["size"] >= _MANY)]
+    takers = by_gap["size"][(by_gap["sum"] == by_gap["size"]) & (by_gap["size"] >= MANY)]
     if takers.empty:
         return
     from scipy.special import betaln  # slow to import, and most studies never get here
@@ -81,8 +81,8 @@ def _note_unfilled(answers: pd.DataFrame, where: str, found: Findings) -> None:
     (found.fault if chance < _BY_CHANCE else found.warn)(
         where,
         f"nobody filled in {listed(f'{id_}:{gap}' for id_, gap in takers.index)}, which would be "
-        "wrong for all. If a gap could not be seen or answered, give --drop-gap PASSAGE:GAP. If "
-        "it was only too hard, type a wrong answer into it for one person.",
+        "wrong for all. Give --drop-gap PASSAGE:GAP to leave it out: whether it could not be seen "
+        "or was too hard, it tells nobody apart.",
     )
 
 

@@ -2,10 +2,11 @@
 
 import numpy as np
 import pandas as pd
-from scipy import stats
+from scipy.special import ndtr
 
 from ctestlab.calibration.checks.fit import Residuals
 from ctestlab.calibration.checks.reliability import ScoreVariance
+from ctestlab.calibration.checks.shifts import q_values
 from ctestlab.calibration.checks.wrong_answers import LEAST_PEOPLE, WrongAnswers
 
 _POSSIBLE, _CLEAR = 1.645, 3.0  # z: one wrong answer in 20, and in 700, reaches these by chance
@@ -64,7 +65,7 @@ def key_candidates(
     outdoes = (table["ability"] > table["ability_right"]) & (table["ability"] > mean + sd / 2)
     shortfall = (table["ability_right"] - table["ability"]) / sd
     like_right = ~(shortfall > np.maximum(0.3, _POSSIBLE / np.sqrt(givers)))
-    q = stats.false_discovery_control(stats.norm.sf(table["z"].fillna(0)))
+    q = q_values(ndtr(-table["z"].fillna(0)))
     clear = usual | (strong & like_right & (table["z"] >= _CLEAR) & (q < _FALSE_DISCOVERIES))
     possible = (strong & (table["z"] >= _POSSIBLE)) | (outdoes & (others == 0))
     variant = table["kind"] == _VARIANT

@@ -4,8 +4,9 @@ from dataclasses import dataclass
 
 import numpy as np
 import pandas as pd
-from scipy import sparse, stats
+from scipy import sparse
 from scipy.sparse.linalg import lsqr
+from scipy.special import fdtri
 
 from ctestlab.calibration.design import Design, incidence, mean_by
 from ctestlab.calibration.model import Calibration
@@ -43,7 +44,8 @@ class ScoreVariance:
         solution = lsqr(both, centred, atol=1e-10, btol=1e-10)[0]
         effect = (solution * scales)[: len(counts)]
         freedom = len(score) - both.shape[1] + 1
-        return cls(effect - effect.mean(), centred - both @ solution, stats.hmean(counts), freedom)
+        length = 1 / np.mean(1 / counts)
+        return cls(effect - effect.mean(), centred - both @ solution, length, freedom)
 
     def alpha(self, more_person: float = 0.0, more_residual: float = 0.0) -> float:
         """Return α, perhaps with something added to the sums of squares; NaN if there is none."""
@@ -55,7 +57,7 @@ class ScoreVariance:
 
     def interval(self) -> tuple[float, float]:
         """Return Feldt's 90% interval for α."""
-        ratios = stats.f.ppf([0.95, 0.05], len(self.person_effect) - 1, self.freedom)
+        ratios = fdtri(len(self.person_effect) - 1, self.freedom, [0.95, 0.05])
         low, high = 1 - (1 - self.alpha()) * ratios
         return float(low), float(high)
 

@@ -7,7 +7,7 @@ from dataclasses import replace
 
 import numpy as np
 import pandas as pd
-from scipy import stats
+from scipy.special import ndtr
 
 from ctestlab.calibration.design import Design
 from ctestlab.calibration.model import Calibration
@@ -67,6 +67,13 @@ def drift(study: Study, earlier: Calibration) -> pd.DataFrame:
     return _tested(table)[COLUMNS]
 
 
+def q_values(p: pd.Series) -> np.ndarray:
+    """Return Benjamini and Hochberg's q. SciPy's would add half a second to each command."""
+    falling = np.argsort(p.to_numpy())[::-1]
+    scaled = p.to_numpy()[falling] * len(p) / np.arange(len(p), 0, -1)
+    return np.minimum.accumulate(scaled)[np.argsort(falling)]
+
+
 def _shifts(study: Study, difficulty: pd.Series, dispersion: float) -> pd.DataFrame:
     """Move the passages, and then the gaps within them, until they fit these answers.
 
@@ -110,7 +117,7 @@ def _tested(table: pd.DataFrame) -> pd.DataFrame:
     """Add p, and Benjamini and Hochberg's q with passages and gaps as two families of tests."""
     table = table.reset_index()
     whole = table["gap"] == WHOLE_PASSAGE
-    table["p"] = 2 * stats.norm.sf((table["shift"] / table["se"]).abs())
-    table["q"] = table["p"].groupby(whole).transform(stats.false_discovery_control)
+    table["p"] = 2 * ndtr(-(table["shift"] / table["se"]).abs())
+    table["q"] = table["p"].groupby(whole).transform(q_values)
     matters = table["shift"].abs() >= np.where(whole, PASSAGE_MATTERS, GAP_MATTERS)
     return table.assign(flagged=matters & (table["q"] < FALSE_DISCOVERIES))

@@ -52,8 +52,10 @@ def test_a_leaked_passage_and_a_changed_gap_drift_and_can_be_released(autumn):
     assert list(drifted.index) == [("t2", 0), ("t3", 1)]
     assert drifted["t2", 0] == pytest.approx(-1, abs=0.2)
     assert "Drift was found in t2" in verdict(spring)
+    moved = spring.calibration.gap_table["difficulty"] - autumn.gap_table["difficulty"]
+    assert moved["t3", 1] == pytest.approx(2, abs=0.4) and moved["t3", 2] == 0
     released = analyse(study, Plan(autumn, release=["t2"]))
-    assert released.summary.mean == pytest.approx(spring.summary.mean, abs=1e-3)
+    assert released.summary.mean == pytest.approx(spring.summary.mean, abs=0.01)
 
 
 @pytest.mark.parametrize("update", [False, True])
@@ -129,6 +131,22 @@ def test_scoring_one_person_gives_what_scoring_the_class_does(autumn):
 def test_scoring_stops_at_unknown_passages(autumn, passages):
     with pytest.raises(InputError, match=r"lacks.* t6.*--unpiloted"):
         score(autumn, term(passages))
+
+
+def test_a_gap_that_nobody_filled_stops_only_if_the_bank_knows_it_as_solvable(autumn):
+    study, difficulty = term([0, 1], mean=-1), autumn.gap_table["difficulty"]["t0"]
+    answers = study.answers[study.answers["person_id"].isin(study.people.index[:12])]
+
+    def unfilled(gap):
+        blank = (answers["passage_id"] == "t0") & (answers["gap"] == gap)
+        typed, correct = answers["answer"].mask(blank, ""), answers["correct"] & ~blank
+        return replace(study, answers=answers.assign(answer=typed, correct=correct))
+
+    assert len(score(autumn, unfilled(difficulty.idxmax()))) == 12
+    easy = difficulty.idxmin()
+    for use in (score, lambda bank, study: analyse(study, Plan(bank))):
+        with pytest.raises(InputError, match=rf"nobody filled in t0:{easy},.*--drop-gap"):
+            use(autumn, unfilled(easy))
 
 
 def test_scoring_refuses_another_text_and_keeps_the_calibrated_key(autumn):

@@ -1,10 +1,13 @@
 from dataclasses import replace
 
 import numpy as np
+import pandas as pd
 import pytest
+from scipy.stats import false_discovery_control
 
 from benchmarks.simulated_bank import SimulatedBank
 from ctestlab.calibration.analysis import analyse
+from ctestlab.calibration.checks.shifts import q_values
 from ctestlab.report.verdict import verdict
 
 PEOPLE = 500
@@ -109,3 +112,8 @@ def test_thousands_of_wrong_answers_give_no_clear_candidate_by_chance():
     booklets = np.array([bank.rng.choice(100, 6, replace=False) for _ in range(1500)])
     evidence = analyse(bank.study(bank.rng.normal(size=1500), booklets)).key_check["evidence"]
     assert set(evidence) == {"possible"}
+
+
+def test_q_values_are_scipys():
+    p = pd.Series(np.random.default_rng(0).random(50).round(2) ** 3)
+    assert q_values(p) == pytest.approx(false_discovery_control(p))

@@ -83,6 +83,20 @@ def test_a_language_that_contradicts_the_calibration_stops_scoring():
     assert CliRunner().invoke(main, [*line, "en"]).exit_code == 0
 
 
+def test_empty_sheets_score_nothing_and_change_neither_gaps_nor_reliability():
+    study = SimulatedBank(3).study(np.random.default_rng(1).normal(size=120))
+    answers, absent = (
+        study.answers.copy(),
+        study.answers["person_id"].isin(study.people.index[100:]),
+    )
+    answers.loc[absent, ["answer", "correct"]] = "", False
+    found, truth = (analyse(replace(study, answers=own)) for own in (answers, answers[~absent]))
+    assert list(found.gaps["difficulty"]) == pytest.approx(truth.gaps["difficulty"], abs=0.03)
+    assert found.summary.alpha == pytest.approx(truth.summary.alpha)
+    assert found.summary.sd == pytest.approx(truth.summary.sd, abs=0.03)
+    assert list(found.people["correct"][100:]) == [0] * 20
+
+
 @pytest.mark.parametrize("after", [0, 15])
 def test_what_nobody_reached_is_not_judged_and_does_not_break_the_report(after):
     study = SimulatedBank(3).study(np.linspace(-1, 1, 30))
