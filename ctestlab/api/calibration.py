@@ -5,7 +5,7 @@ from collections.abc import Collection, Mapping
 from dataclasses import dataclass, field
 from functools import cached_property
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, TypeAlias
 
 import pandas as pd
 
@@ -34,7 +34,7 @@ if TYPE_CHECKING:
 
     from ctestlab.api.editor import Editor
 
-Answers = Study | str | Path | pd.DataFrame
+Answers: TypeAlias = Study | str | Path | pd.DataFrame
 
 
 @dataclass(frozen=True, eq=False, repr=False)

@@ -123,7 +123,7 @@ def _purify(study: Study, bank: Calibration) -> tuple[pd.DataFrame, list[str]]:
         raise InputError("Nobody reached a passage of the anchor, so nothing ties the study to it.")
     design = Design.of(replace(study, answers=answers))
     part = pd.Series(design.parts(np.zeros(len(design.passage_ids), bool)), design.passage_ids)
-    freed, tables = list[str](), []
+    freed, tables = list[str](), list[pd.DataFrame]()
     while True:
         table = shifts.drift(replace(study, answers=answers), bank)
         flagged = table[table["flagged"] & (table["gap"] == shifts.WHOLE_PASSAGE)]

@@ -212,7 +212,7 @@ def _curves(results: Results, panels: Sequence[_Panel]) -> Figure:
     return figure
 
 
-def _label(name: object, width: int) -> str:
+def _label(name: object, width: int = 18) -> str:
     """Shorten a user's text for a figure, and keep Matplotlib from reading it as mathematics."""
     text = " ".join(str(name).split())
     return (text if len(text) <= width else text[: width - 1] + "…").replace("$", r"\$")
