@@ -84,9 +84,13 @@ class GapRegressor(RegressorMixin, BaseEstimator):
         self._keep(problem, groups, rows["place"].to_numpy())
         return self
 
+    def design(self, gaps: pd.DataFrame) -> pd.DataFrame:
+        """Return the gaps' features, under the choice among rivals that was fitted."""
+        return self._features(gaps)[list(self.features)]
+
     def predict(self, gaps: pd.DataFrame) -> np.ndarray:
         """Return each gap's error rate."""
-        design = self._features(gaps).assign(intercept=1.0)[self.weights_.index]
+        design = self.design(gaps).assign(intercept=1.0)[self.weights_.index]
         ability = gaps["study"].map(self.abilities_).fillna(0.0) if "study" in gaps else 0.0
         logits = design @ self.weights_ + ability * (design @ self.by_ability_ - 1)
         return expit(logits.to_numpy(float))
