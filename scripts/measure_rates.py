@@ -88,7 +88,6 @@ def basic_table(treebank: Treebank) -> str:
             "feature": label,
             "held-out half": treebank.f1(treebank.ours, names, held_out=True),
             "one-line rules, same half": treebank.f1(simple, names, held_out=True),
-            "both halves": treebank.f1(treebank.ours, names),
         }
         for label, names in groups.items()
     )
@@ -158,12 +157,10 @@ def feature_table(treebank: Treebank) -> str:
         row = {
             "column": f"`{name}`",
             "feature": feature.label,
-            "E.1": "yes" if name in paper_structure().index else "",
-            "Biber": str(feature.biber or ""),
+            "in": f"{'E.1' * (name in paper_structure().index)} {feature.biber or ''}".strip(),
         }
         if name in treebank.gold:
-            row["gold"] = f"{treebank.gold[name].sum():,}"
-            row["ours"] = f"{treebank.ours[name].sum():,}"
+            row["gold/ours"] = f"{treebank.gold[name].sum():,}/{treebank.ours[name].sum():,}"
             row["F1"] = treebank.f1(treebank.ours, [name]) + " †" * (name in LISTED)
         rows.append(row)
     return markdown(pd.DataFrame(rows).fillna("–"))

@@ -34,7 +34,7 @@ class French(Language):
 
     parser = "fr_core_news_md"
     masked_model = "distilbert/distilbert-base-multilingual-cased"
-    abbreviations = word_set("apr av cf chap dr env fig m mgr p p.ex pr st ste tél")
+    abbreviations = word_set("apr av cf chap dr env fig m mgr mlle mme p p.ex pr st ste tél")
     openers = word_set(
         "à ailleurs ainsi alors après au aucun aucune aujourd aussi autrefois aux avant avec "
         "beaucoup bien bientôt c ça car ce cela celle celles celui cependant certaines certains "

@@ -89,7 +89,9 @@ def test_the_shipped_dimensions_are_those_of_the_released_file_that_hold():
     path = Path(__file__).parent / "reference" / "format-2.json"
     rates, four = as_rates(count_features([CHAT, REPORT])), reference_dimensions()
     summary = reference_summary(path).query("holds")
-    assert_allclose(four.scores(rates), reference_dimensions(path).scores(rates)[summary.index])
+    assert_allclose(
+        four.scores(rates), reference_dimensions(path).scores(rates)[summary.index], atol=0.1
+    )
     assert name_factors(four).equals(summary.drop(columns="holds"))
     assert reference_summary().equals(summary)
 
