@@ -26,8 +26,8 @@ def startup_report() -> str:
         calibrate = "calibrate", pilot, "--out", Path(folder, "results")
         costs = table(
             _row("`ctestlab check`", _cpu_seconds("check", pilot), 3),
-            _row("`ctestlab calibrate --no-text`", _cpu_seconds(*calibrate, "--no-text"), 10),
-            _row("`ctestlab calibrate`, new passages", _cold_cpu_seconds(*calibrate), 25),
+            _row("`ctestlab calibrate --no-text`", _cpu_seconds(*calibrate, "--no-text"), 4),
+            _row("`ctestlab calibrate`, new passages", _cold_cpu_seconds(*calibrate), 12),
             _row("`ctestlab calibrate`, features cached", _cpu_seconds(*calibrate)),
         )
     return (

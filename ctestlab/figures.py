@@ -9,15 +9,25 @@ from typing import Any
 
 import numpy as np
 import pandas as pd
-import seaborn as sns
-from matplotlib import rc_context
+from matplotlib import cycler, rc_context
 from matplotlib.axes import Axes
 from matplotlib.collections import PathCollection
 from matplotlib.figure import Figure
 
 from ctestlab.formatting import format_value
 
-PALETTE = sns.color_palette("colorblind")
+# seaborn's "colorblind"
+PALETTE = [
+    *("#0173b2", "#de8f05", "#029e73", "#d55e00", "#cc78bc"),
+    *("#ca9161", "#fbafe4", "#949494", "#ece133", "#56b4e9"),
+]
+THEME: dict[Any, Any] = {
+    "font.size": 9.5,
+    "axes.prop_cycle": cycler(color=PALETTE),
+    "axes.spines.top": False,
+    "axes.spines.right": False,
+    "legend.frameon": False,
+}
 ESTIMATE = ["value", "low", "high"]
 
 _WIDTH_INCHES = 5.4  # so narrow that its letters stay legible on a phone
@@ -26,15 +36,24 @@ _MOST_VECTOR_DOTS = 1500
 _MARKERS = "osD^vP"  # so that colour is never the only sign
 
 
+class _ShownFigure(Figure):
+    def _repr_png_(self) -> bytes:
+        """Let a notebook show it, whether or not pyplot has been loaded."""
+        picture = io.BytesIO()
+        self.savefig(picture, format="png", dpi=120)
+        return picture.getvalue()
+
+
 def new_figure(
     rows: int = 1, columns: int = 1, height: float = 3.4, **options: Any
 ) -> tuple[Figure, Any]:
-    """Return a page-wide figure, ``height`` inches tall, and its axes."""
-    sns.set_theme(context="notebook", style="ticks", palette=PALETTE, font_scale=0.85)
-    figure = Figure(figsize=(_WIDTH_INCHES, height), layout="constrained")
-    axes = figure.subplots(rows, columns, **options)
-    sns.despine(fig=figure)
-    return figure, axes
+    """Return a page-wide figure, ``height`` inches tall, and its axes. No global style changes."""
+    with rc_context(THEME):
+        figure = _ShownFigure(figsize=(_WIDTH_INCHES, height), layout="constrained")
+        grid = figure.subplots(rows, columns, **options)
+    for axes in figure.axes:
+        axes.tick_params(labelsize=THEME["font.size"])
+    return figure, grid
 
 
 def data_uri(figure: Figure) -> str:
@@ -83,7 +102,7 @@ def plot_estimates(
     names = [textwrap.fill(format_value(label), 26) for label in labels]
     lines = max(name.count("\n") + 1 for name in names)
     inches_a_label = max(0.1 + 0.15 * lines, 0.1 + 0.11 * len(kinds))
-    across = max(1, min(len(kinds), 66 // (8 + max(len(str(kind)) for kind in kinds))))
+    across = max(1, min(len(kinds), 60 // (8 + max(len(str(kind)) for kind in kinds))))
     height = rows * (0.8 + inches_a_label * len(labels))
     height += 0.1 + 0.2 * math.ceil(len(kinds) / across) if hue else 0
     figure, grid = new_figure(rows, columns, height, sharex=sharex, sharey=True, squeeze=False)

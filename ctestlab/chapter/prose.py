@@ -7,9 +7,11 @@ from dataclasses import dataclass, field
 from pathlib import Path
 
 from IPython.display import display
+from matplotlib import rcParams
 
 from ctestlab.chapter.checksums import data_checksums, digest
 from ctestlab.datasets.registry import READ
+from ctestlab.figures import THEME
 from ctestlab.formatting import format_value
 from ctestlab.markdown import escape
 
@@ -32,6 +34,7 @@ def set_up(chapter: str, study: str, seed: int | None, save_to: str = "") -> Non
     """Take the chapter's parameters. With ``save_to``, each figure is also saved as PDF and each
     table as CSV, in the folder ``save_to/chapter``."""
     global _run
+    rcParams.update(THEME)
     _run = _Run(study, seed, Path(save_to, chapter) if save_to else None)
 
 

@@ -64,7 +64,8 @@ def score_histogram(study: Study) -> Picture:
     """Draw the people's raw scores, as shares of the gaps that each was given."""
     figure, axes = new_figure(height=2.8)
     totals = study.scores().groupby("person_id")[["correct", "gaps"]].sum()
-    axes.hist(100 * totals["correct"] / totals["gaps"], 20, (0, 100), color=PALETTE[0], rwidth=0.9)
+    right = 100 * totals["correct"] / totals["gaps"]
+    axes.hist(right, 20, range=(0, 100), color=PALETTE[0], rwidth=0.9)
     axes.yaxis.set_major_locator(MaxNLocator(integer=True))
     axes.set(xlabel="Gaps right (%)", ylabel="People")
     return Picture(figure, "The people's raw scores.")

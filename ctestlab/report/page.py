@@ -14,7 +14,7 @@ import pandas as pd
 from ctestlab import __version__
 from ctestlab.calibration.checks.decisions import ENOUGH_PEOPLE, passages_by_need, without_words
 from ctestlab.calibration.results import Results
-from ctestlab.figures import data_uri
+from ctestlab.figures import THEME, data_uri
 from ctestlab.report import answers, bands, explanation, figures, readings, tables, verdict
 from ctestlab.report.methods import methods
 from ctestlab.report.rendering import render
@@ -78,7 +78,7 @@ def without_solutions(results: Results) -> Results:
 
 def _pictures(results: Results) -> dict[str, _Drawn | None]:
     # The caller's own plots keep their style, and an id in any script is no cause for alarm.
-    with matplotlib.rc_context(), warnings.catch_warnings():
+    with matplotlib.rc_context(THEME), warnings.catch_warnings():
         warnings.filterwarnings("ignore", "Glyph .* missing|Matplotlib currently does not support")
         pictures = {
             "wright_map": figures.wright_map(results),

@@ -179,7 +179,8 @@ def test_a_report_with_room_for_one_passage_shows_the_worst(results_of, monkeypa
 def test_a_report_needs_neither_the_book_nor_torch():
     code = (
         "import sys, ctestlab.calibration; assert 'matplotlib' not in sys.modules; "
-        "import ctestlab.report.page; print(*sys.modules)"
+        "import ctestlab.api.calibration, ctestlab.report.page; print(*sys.modules)"
     )
     loaded = subprocess.check_output([sys.executable, "-c", code], text=True).split()
-    assert not {"ctestlab.book", "ctestlab.chapter", "papermill", "torch"} & set(loaded)
+    assert "scipy.stats" not in loaded  # half a second
+    assert not {"ctestlab.book", "ctestlab.chapter", "papermill", "torch", "seaborn"} & set(loaded)
