@@ -24,6 +24,7 @@ def _report(module: str) -> Callable[[], str]:
 PARTS: dict[str, tuple[str, Callable[[], str]]] = {
     "fit": ("One fit at the paper's size", _report("fit")),
     "2pl": ("The 2PL with free abilities", _report("two_pl")),
+    "formula": ("Explanatory models", _report("formula")),
     "rates": ("Lexico-grammatical rates", _report("rates")),
     "vectors": ("Passage vectors", _report("vectors")),
     "scale": ("Ten times the paper's size", _report("scale")),

@@ -9,6 +9,7 @@ leaves a dense Schur complement of the *shared* effects alone. So the cost is li
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
+from itertools import combinations
 
 import numpy as np
 from scipy import linalg, sparse
@@ -63,7 +64,13 @@ class Layout:
             else:
                 first.append(filled[owner] + width * _ranks(owner))
                 filled += width * np.bincount(owner, minlength=len(filled))
-        split = list(_split(person, filled, self.shared))
+        # From a large bank, each person sees little. Then small batches touch few shared effects.
+        thin = self.shared > 500 and self.shared * len(filled) > 20 * sum(
+            width * len(np.unique(groups * len(filled) + person))
+            for groups, width, owner in zip(codes, widths, owners, strict=True)
+            if owner is None
+        )
+        split = list(_split(person, filled, thin))
         self.size = sum(len(people) * filled[people].max() for people, _ in split) + self.shared
         self.pairs = np.triu_indices(sum(widths))
         is_own = np.repeat([owner is not None for owner in owners], widths).astype(bool)
@@ -123,8 +130,17 @@ def _cheapest_blocks(
                 own += width * np.bincount(owner, minlength=len(own))
         return shared**3 + np.sum(own * (own + shared) ** 2)
 
-    choices = ((outer, [nested(groups, outer) for groups in codes]) for outer in codes)
+    # Gaps and sittings lie within passages, even where those are no grouping.
+    outers = [*codes, *(_linked(*pair) for pair in combinations(codes, 2) if len(codes) > 2)]
+    choices = ((outer, [nested(groups, outer) for groups in codes]) for outer in outers)
     return min(choices, key=cost, default=(np.zeros(answers, int), []))
+
+
+def _linked(one: np.ndarray, other: np.ndarray) -> np.ndarray:
+    """Return the finest grouping that both of these are nested in."""
+    size = one.max() + other.max() + 2
+    links = sparse.coo_array((np.ones(len(one), bool), (one, one.max() + 1 + other)), (size, size))
+    return sparse.csgraph.connected_components(links, directed=False)[1][one]
 
 
 def _ranks(owner: np.ndarray) -> np.ndarray:
@@ -134,14 +150,12 @@ def _ranks(owner: np.ndarray) -> np.ndarray:
 
 
 def _split(
-    person: np.ndarray, own: np.ndarray, shared: int
+    person: np.ndarray, own: np.ndarray, thin: bool
 ) -> Iterator[tuple[np.ndarray, np.ndarray]]:
     """Yield each batch's people and rows. Blocks of like size go together, to need less padding."""
     people, answers = np.argsort(own, kind="stable"), np.bincount(person)
     rows = np.argsort(np.argsort(people)[person], kind="stable")
     ends = np.r_[0, np.cumsum(answers[people])]
-    # From a large bank, each person sees little. Then small batches touch few shared effects.
-    thin = shared > max(500, 20 * answers.mean())
     step = 16 if thin else int(np.ceil(_BATCH_ANSWERS / answers.mean()))
     for start in range(0, len(people), step):
         stop = min(start + step, len(people))
@@ -226,20 +240,33 @@ def _mirrored(upper: np.ndarray) -> np.ndarray:
 class Mode:
     """The most likely effects, given each batch's ``offsets`` (design · weights) and the root.
 
-    The search goes on from the ``last`` mode, with its information as the first guess.
+    The search goes on from the ``last`` mode.
     """
 
     def __init__(
         self, layout: Layout, offsets: Sequence[np.ndarray], root: np.ndarray, last: "Mode | None"
     ) -> None:
-        self.layout, self.offsets = layout, offsets
+        self.layout, self.offsets, self.root = layout, offsets, root
         self.values = [root.T @ batch.slopes for batch in layout.batches]
         self.matrices = [b.matrix(v) for b, v in zip(layout.batches, self.values, strict=True)]
-        self._guess = last.information if last else None
-        start = last.effects if last else np.zeros(layout.size)
-        self.effects, _, self.converged = minimise(self, start, 1e-9, 200)
+        start, self._guess = self._forecast(last) if last else (np.zeros(layout.size), None)
+        self.effects, _, self.converged = minimise(self, start, 1e-9, 80)
         self._loss, self._gradient = self.evaluate(self.effects)
         self.information = self.curvature(self.effects)
+
+    def _forecast(self, last: "Mode") -> tuple[np.ndarray, Information]:
+        """Take Newton's step from the last logits, which move far less than the effects do."""
+        information, pull = last.information, np.zeros(self.layout.size)
+        if not np.array_equal(self.root, last.root):
+            information = Information(self.layout, self.values, last.variances)
+        for n, batch in enumerate(self.layout.batches):
+            to_make_up = (
+                last.offsets[n] - self.offsets[n] + last.matrices[n] @ last.effects[batch.effects]
+            )
+            pull[batch.effects] += (
+                last.variances[n] * to_make_up + last.residuals[n]
+            ) @ self.matrices[n]
+        return information.solve(pull), information
 
     def evaluate(self, effects: np.ndarray) -> tuple[float, np.ndarray]:
         """Return −log posterior and its gradient, and keep the answers' ``residuals`` y − p."""

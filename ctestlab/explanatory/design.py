@@ -38,12 +38,22 @@ def select(data: pd.DataFrame, columns: Sequence[str]) -> pd.DataFrame:
                 f"The data has no column {name!r}. "
                 + (f"Did you mean {close[0]!r}? " if close else "")
                 + f"Its columns are {listed(known, 20)}. study.to_frame(features=[…]) adds gap "
-                "features, and `backticks` go round a name with spaces or dots."
+                "features, and `backticks` go round a name with spaces."
             )
         if list(data.columns).count(name) > 1:
             raise InputError(f"The data has several columns called {name!r}. Rename or drop one.")
     found = {n: (data[n] if n in data else data.index.get_level_values(n)).array for n in columns}
-    return pd.DataFrame(found, index=pd.RangeIndex(len(data)), copy=False)
+    frame = pd.DataFrame(found, index=pd.RangeIndex(len(data)), copy=False)
+    for name in frame.select_dtypes(["str", "string", "object"]):
+        frame[name] = _trimmed(frame[name])
+    return frame
+
+
+def _trimmed(values: pd.Series) -> pd.Series:
+    """A spreadsheet's stray space makes no new level, and its empty cell is missing."""
+    texts = [value for value in values.unique() if isinstance(value, str)]
+    mended = {text: text.strip() or None for text in texts if text != text.strip() or not text}
+    return values.replace(mended) if mended else values
 
 
 def plain(values: pd.Series) -> pd.Series:
@@ -57,7 +67,8 @@ def plain(values: pd.Series) -> pd.Series:
         return values.astype(np.int64)  # small integers would overflow in products
     if pd.api.types.is_numeric_dtype(values):
         return values.astype(float)
-    return values.astype(str).astype("category")
+    values = values.astype(str)  # in a dictionary's order, as in R, whatever the capitals
+    return values.astype(pd.CategoricalDtype(sorted(values.unique(), key=lambda v: (v.lower(), v))))
 
 
 def marks(response: Term, frame: pd.DataFrame) -> np.ndarray:
@@ -141,7 +152,7 @@ def _matrix(terms: list[Term] | ModelSpec, frame: pd.DataFrame) -> tuple[ModelSp
     except (FormulaicError, ValueError) as error:
         raise InputError(
             f"Cannot compute the terms: {error} Formulas know I, factor, relevel, scale, center, "
-            "poly, bs, log, sqrt and np; add anything else to the data as a column."
+            "poly, bs, log, sqrt, ifelse and np; add anything else to the data as a column."
         ) from None
     return matrix.model_spec, np.asarray(matrix, float)
 

@@ -6,6 +6,7 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 import pandas as pd
+from threadpoolctl import threadpool_limits
 
 from ctestlab.errors import InputError
 from ctestlab.explanatory import design, estimability
@@ -15,7 +16,7 @@ from ctestlab.study.findings import counted, listed
 from lltm import ConvergenceWarning
 from lltm.crossed import CrossedFit, fit_crossed
 
-_AT_ZERO = 0.01  # logits
+_AT_ZERO, _HUGE = 0.01, 7  # standard deviations, in logits
 _SEPARATED_RIDGE = 1e-6  # holds an infinite weight where its answers' chances are all but 0 or 1
 
 
@@ -93,6 +94,7 @@ class Model:
         return values
 
 
+@threadpool_limits.wrap(limits=1, user_api="blas")  # as in fit_crossed
 def fit_formula(text: str, data: pd.DataFrame, steps: int) -> Model:
     """Fit by Laplace's approximation. What the reader must know is in the model's ``notes``."""
     formula = read_formula(text)
@@ -197,6 +199,12 @@ def _boundaries(model: Model, slopes: dict[str, np.ndarray]) -> Iterator[str]:
             yield (
                 f"The variance of {name} is estimated at zero (a singular fit): its groups differ "
                 "no more than chance has them. Dropping it leaves the other estimates as they are."
+            )
+        if np.trace(covariance @ products) > _HUGE**2:
+            yield (
+                f"The variance of ({label}) is implausibly large. Nearly all of its groups "
+                "are all right or all wrong (separation), and then Laplace's approximation fails. "
+                "Drop that effect, or gather more answers for each group."
             )
         if not at_zero.any() and np.linalg.eigvals(covariance @ products).real.min() < _AT_ZERO**2:
             yield (

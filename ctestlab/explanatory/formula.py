@@ -1,6 +1,7 @@
 """lme4's notation. formulaic parses it, once it has been told of the bars."""
 
 import ast
+import re
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from typing import Any
@@ -20,6 +21,7 @@ _BRACKETS = f"Add each random effect in brackets of its own, as in {EXAMPLE}."
 FROM_R = {
     "factor": C,
     "relevel": lambda values, ref: C(values, ContrastsRegistry.treatment(base=ref)),
+    "ifelse": np.where,
     "sqrt": np.sqrt,
     "log1p": np.log1p,
     "abs": np.abs,
@@ -27,6 +29,10 @@ FROM_R = {
     "FALSE": False,
 }
 _CONSTANTS = {"np", "contr", "Treatment", "Sum", "Helmert", "Diff", "Poly", "TRUE", "FALSE"}
+# A name of R's with dots, outside quotes, that is no function and no part of np or contr.
+_DOTTED = re.compile(
+    r"""`.*?`|'.*?'|".*?"|(?<![\w.])(?!np\.|contr\.)([^\W\d]\w*\.[\w.]+)(?![\w.(])"""
+)
 _ONE = Term([Factor("1", eval_method="literal")])
 
 
@@ -75,8 +81,7 @@ def read_formula(text: str) -> Formula:
         raise InputError(f"The formula comes first, as text: fit_lltm({EXAMPLE!r}, data).")
     parser = DefaultFormulaParser(_Operators(), include_intercept=False)
     try:
-        # Inside I(), Python would take ^ for an exclusive or.
-        tree: Any = parser.get_ast(text.replace("^", "**"))
+        tree: Any = parser.get_ast(_as_python(text))
         if _symbol(tree) != "~" or len(tree.args) != 2 or len(tree.args[0].to_terms()) != 1:
             raise InputError(f"Write one response, a ~ and the terms, as in {EXAMPLE}.")
         if _symbol(tree.args[1]) in ("|", "||") and not text.rstrip().endswith(")"):
@@ -84,9 +89,17 @@ def read_formula(text: str) -> Formula:
         fixed, nodes = _sum(tree.args[1], allow_bars=True)
         bars = [bar for node in nodes for bar in _bars(node)]
         return Formula(" ".join(text.split()), next(iter(tree.args[0].to_terms())), fixed, bars)
-    except (FormulaicError, SyntaxError, KeyError) as error:
+    except KeyError:
+        raise InputError(f"Name each term in place of the dot, as in {EXAMPLE}.") from None
+    except (FormulaicError, SyntaxError) as error:
         reason = str(error).splitlines()[0].rstrip(".")
         raise InputError(f"Cannot read {text!r}: {reason}. Write it like {EXAMPLE}.") from None
+
+
+def _as_python(text: str) -> str:
+    # Inside I(), Python would take ^ for an exclusive or.
+    text = text.replace("^", "**").replace("as.factor(", "factor(")
+    return _DOTTED.sub(lambda found: f"`{found[1]}`" if found[1] else found[0], text)
 
 
 def columns_of(terms: Iterable[Term]) -> list[str]:

@@ -77,14 +77,19 @@ def share_explained(model: Model, grouping: str) -> Estimate:
         if set(effect.grouping) <= set(own):
             typical = effect.columns.of(model.frame).mean(axis=0)
             covariance = model.fit.effect_covariance[label]
-            low, high = model.fit.sd_intervals[label][0]
+            low, high = np.minimum(model.fit.sd_intervals[label][0], 1e3)  # it may be endless
             sd, z = max(covariance[0, 0] ** 0.5, 1e-9), np.r_[0, rng.normal(size=_DRAWS)] / 1.96
             drawn = np.maximum(sd + z * np.where(z < 0, sd - low, high - sd), 0)
             left += (typical @ covariance @ typical) * (drawn / sd) ** 2 * overfit
     weights, covariance = model.fit.weights, model.fit.covariance * overfit
     noise = np.trace(spread @ covariance)
     drawn = np.vstack(
-        [weights, rng.multivariate_normal(weights, covariance, _DRAWS, method="eigh")]
+        [
+            weights,
+            rng.multivariate_normal(
+                weights, covariance, _DRAWS, method="eigh", check_valid="ignore"
+            ),
+        ]
     )
     # A draw has the estimate's noise and as much again.
     explained = np.sum(drawn @ spread * drawn, axis=1) - noise * np.r_[1, np.full(_DRAWS, 2)]

@@ -6,6 +6,7 @@ from pathlib import Path
 import numpy as np
 import pytest
 
+from lltm import laplace
 from lltm.crossed import fit_crossed
 
 LME4 = json.loads((Path(__file__).parent / "reference" / "crossed.json").read_text())
@@ -22,6 +23,17 @@ def test_the_fit_is_lme4s():
     assert fit.se == pytest.approx(LME4["se"], abs=1e-3)
     assert list(fit.sd.values()) == pytest.approx(LME4["sd"], abs=1e-3)
     assert fit.effects["item"] == pytest.approx(LME4["item_effects"], abs=2e-3)
+
+
+def test_the_fit_is_the_same_however_the_effects_are_blocked(monkeypatch):
+    fit = fit_crossed(CORRECT, DESIGN, GROUPS)
+    passage, _ = laplace._cheapest_blocks(list(GROUPS.values()), [1, 1, 1], len(CORRECT))
+    by_passage = ITEM // 8, [None, np.arange(24) // 8, np.arange(120) % 3]
+    assert not np.array_equal(passage, by_passage[0])
+    monkeypatch.setattr(laplace, "_cheapest_blocks", lambda *_: by_passage)
+    other = fit_crossed(CORRECT, DESIGN, GROUPS)
+    assert other.log_likelihood == pytest.approx(fit.log_likelihood, abs=1e-6)
+    assert other.effects["item"] == pytest.approx(fit.effects["item"], abs=1e-4)
 
 
 def test_groups_that_do_not_differ_leave_a_plain_logistic_regression():

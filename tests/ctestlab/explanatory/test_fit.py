@@ -7,7 +7,7 @@ import pytest
 from scipy.special import expit
 from scipy.stats import chi2
 
-from ctestlab import InputError, fit_lltm
+from ctestlab import InputError, ModelWarning, fit_lltm
 
 CROSSED = " + (1 | person) + (1 | gap)"
 
@@ -27,6 +27,10 @@ def test_without_random_effects_it_is_a_logistic_regression():
         pytest.param(lambda d: d.sample(frac=1, random_state=0), id="shuffled"),
         pytest.param(lambda d: d.convert_dtypes(), id="nullable"),
         pytest.param(lambda d: d.astype(object), id="objects"),
+        pytest.param(
+            lambda d: d.assign(language=d["language"].mask(d["gap"] > 9, d["language"] + " ")),
+            id="stray-spaces",
+        ),
         pytest.param(lambda d: d.set_index(["person", "gap"]), id="ids-in-the-index"),
         pytest.param(lambda d: d.set_axis([0] * len(d)), id="repeated-index"),
         pytest.param(lambda d: d.assign(correct=d["correct"].map({0: "N", 1: "Y"})), id="words"),
@@ -51,6 +55,22 @@ def test_a_predictors_units_change_only_its_own_row(answers):
     other = fit_lltm("correct ~ frequency + (frequency | person)", large)
     assert other.log_likelihood == pytest.approx(fit.log_likelihood, abs=1e-4)
     assert list(other.coefficients["z"]) == pytest.approx(list(fit.coefficients["z"]), abs=0.01)
+
+
+def test_a_predictors_origin_changes_no_likelihood(answers):
+    formula = "correct ~ letters + I(letters^2)" + CROSSED
+    with pytest.warns(ModelWarning, match="nearly collinear"):
+        far = fit_lltm(formula, answers.assign(letters=answers["letters"] + 500))
+    assert far.log_likelihood == pytest.approx(fit_lltm(formula, answers).log_likelihood, abs=1e-4)
+
+
+def test_names_and_levels_are_read_as_r_reads_them(answers):
+    data = answers.rename(columns={"letters": "n.letters"}).replace("verb", "Verb")
+    fit = fit_lltm("correct ~ log(n.letters) + as.factor(kind) + (1 | person)", data)
+    assert list(fit.coefficients.index[2:]) == ["factor(kind)[T.other]", "factor(kind)[T.Verb]"]
+    assert fit.aic == pytest.approx(
+        fit_lltm("correct ~ log(letters) + kind + (1 | person)", answers).aic
+    )
 
 
 def test_compare_tests_only_nested_models(answers):

@@ -15,6 +15,12 @@ def test_rows_with_missing_values_are_left_out(answers):
     assert fit.aic == fit_lltm(fit.formula, holed.dropna()).aic
 
 
+def test_an_empty_cell_is_missing_and_no_level(answers):
+    holed = answers.assign(kind=answers["kind"].mask(answers["gap"] == 1, " "))
+    with pytest.warns(ModelWarning, match=r"missing values in kind \(60\)"):
+        assert len(fit_lltm("correct ~ kind" + CROSSED, holed).coefficients) == 3
+
+
 def test_a_collinear_term_is_left_out(answers):
     data = answers.assign(both=answers["frequency"] - 2 * answers["letters"])
     with pytest.warns(ModelWarning, match="both is collinear with frequency and letters"):
@@ -42,6 +48,11 @@ def test_a_variance_at_zero_is_named(answers):
     with pytest.warns(ModelWarning, match="variance of passage is estimated at zero"):
         fit = fit_lltm("correct ~ frequency + (1 | passage)" + CROSSED, answers)
     assert list(fit.sds.loc["passage", ["sd", "low"]]) == pytest.approx([0, 0], abs=1e-4)
+
+
+def test_people_who_are_all_right_or_all_wrong_are_named(answers):
+    with pytest.warns(ModelWarning, match=r"\(1 \| person\) is implausibly large"):
+        fit_lltm("correct ~ (1 | person)", answers.assign(correct=answers["person"] % 3 > 0))
 
 
 def test_a_fit_that_has_not_converged_says_so(answers):
