@@ -62,12 +62,10 @@ def read_answers(table: Table, matcher: Matcher, options: ReadOptions, found: Fi
     layout = options.layout or _layout_of(table)
     may_be_totals = layout in ("wide", "survey") and not options.layout
     scores = score_columns(table, matcher) if may_be_totals else {}
-    gaps = {c for group in gap_columns(table, matcher).values() for c, _ in group} - set(scores)
-    if (
-        scores
-        and not any(matcher.by_name(split_gap_heading(table.headings[c])[0], "") for c in gaps)
-        and not (gaps and table.find("passage_id") is not None)
-    ):
+    groups = gap_columns(table, matcher) if scores else {}
+    names = [name for name, group in groups.items() if any(c not in scores for c, _ in group)]
+    has_gaps = any(table.find("passage_id") is not None or matcher.by_name(n, "") for n in names)
+    if scores and not has_gaps:
         return _totals(table, scores, matcher, found)
     found.note(table.name, f"read as {_LAYOUTS[layout]} (see --layout).")
     if layout == "long":

@@ -12,7 +12,7 @@ import pandas as pd
 from ctestlab.errors import InputError
 from ctestlab.study import values
 from ctestlab.study.findings import Findings, counted, has_address, quoted, rows_named
-from ctestlab.study.headings import folded
+from ctestlab.study.headings import folded, split_gap_heading
 from ctestlab.study.options import ReadOptions
 from ctestlab.study.people import Identities
 from ctestlab.study.table import Table, each, recode
@@ -59,15 +59,17 @@ def plainly_headed(table: Table, found: Findings) -> Table:
         headings = first
     elif {"submitdate", "lastpage", "startlanguage"} & (set(codes) - set(headings)):
         headings = codes  # as in "token. Access code"
-    elif headings[:10] == [f"V{number}" for number in range(1, 11)] and "R_" in "".join(
-        cell[:2] for cell in table.cells[0].head(3)
-    ):
+    elif [*map(folded, headings[:10])] == [
+        f"v{number}" for number in range(1, 11)
+    ] and "R_" in "".join(cell[:2] for cell in table.cells[0].head(3)):
         headings = [*_OLD_QUALTRICS, *headings[10:]]
     table = replace(table, headings=_without_companions(headings))
     top = table.cells.head(2).astype(str)
     labels = top.apply(lambda cells: cells.str.contains('"ImportId"')).any(axis=1).to_list()
     dates = table.under(["startdate", "started", "enddate", "recordeddate", "progress"])
     has_label = dates and tool_of(table) and re.fullmatch(r"\D{4,}", top[dates[0]].iloc[0])
+    asked = [cell for h, cell in zip(table.headings, first, strict=True) if split_gap_heading(h)]
+    has_label = has_label or sum(map(_is_question, asked)) > max(2, 0.8 * len(asked))
     if count := 2 if any(labels[1:]) else int(bool(is_vv or has_label or labels[0])):
         found.note(table.name, f"skipped {rows_named(top.index[:count])}: further headings.")
         table = table.without(np.arange(len(table.cells)) < count)
@@ -75,6 +77,11 @@ def plainly_headed(table: Table, found: Findings) -> Table:
         cells = table.cells.apply(recode, change=lambda c: "" if c == _NOT_SHOWN else c or " ")
         return replace(table, cells=cells, tells_empty=True, if_shown=False)
     return table
+
+
+def _is_question(cell: str) -> bool:
+    """Tell a question's wording from an answer, and from Moodle's ``part 1: x``."""
+    return len(cell.split()) > 2 and not re.match(r"\D+1\s*:", cell)
 
 
 def _without_companions(headings: list[str]) -> list[str]:

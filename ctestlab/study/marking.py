@@ -168,7 +168,7 @@ def _from_key(
 
 def _check_encoding(rows: pd.DataFrame, table: Table, bank: PassageSet, found: Findings) -> None:
     """Stop if a guessed code page, of the answers or of the key, has cost right answers."""
-    accented = rows[~each(rows["answer"], str.isascii)]
+    accented = rows[~each(rows["answer"], str.isascii)] if found.guessed else rows[:0]
     for guess, other in product(found.guessed, CODE_PAGES):
         for ways in ((guess, other), (other, guess)):
             again = accented.assign(answer=_misread(accented["answer"], *ways))

@@ -5,7 +5,7 @@ import warnings
 from collections.abc import Iterable, Mapping
 from dataclasses import replace
 from pathlib import Path
-from typing import Any, TypeGuard
+from typing import Any, TypeAlias, TypeGuard
 
 import pandas as pd
 
@@ -28,8 +28,8 @@ from features.passages import Passage
 
 __all__ = ["read_passages", "read_study"]
 
-Given = str | Path | pd.DataFrame
-Texts = Given | Study | Passage | Iterable[str | Passage] | Mapping[str, str | Passage]
+Given: TypeAlias = str | Path | pd.DataFrame
+Texts: TypeAlias = Given | Study | Passage | Iterable[str | Passage] | Mapping[str, str | Passage]
 _ANSWERS = {"person_id": str, "passage_id": str, "gap": "int64", "answer": str, "correct": bool}
 
 

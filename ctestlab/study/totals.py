@@ -1,6 +1,7 @@
 """A score for each person's passage, as a paper test's mark sheet has it."""
 
 import difflib
+from functools import partial
 
 import numpy as np
 import pandas as pd
@@ -72,9 +73,12 @@ def _checked(
     rows = rows.assign(score=each(rows["cell"], whole_number, np.int64), gaps=gaps)
     rows = rows[~each(rows["cell"], is_missing) | rows["score"].between(0, gaps)]
     for size, odd in rows[~rows["score"].between(0, rows["gaps"])].groupby("gaps")["cell"]:
-        remedy = (
-            f"is not a score on {counted(size, 'gap')}. Give the number of right answers, "
-            "or leave it empty if the passage was not given."
-        )
-        table.flag(odd, column, lambda cell, remedy=remedy: f"{quoted(cell)} {remedy}", found)
+        table.flag(odd, column, partial(_no_score, size), found)
     return rows[["person_id", "passage_id", "score", "gaps"]]
+
+
+def _no_score(gaps: int, cell: str) -> str:
+    return (
+        f"{quoted(cell)} is not a score on {counted(gaps, 'gap')}. Give the number of right "
+        "answers, or leave it empty if the passage was not given."
+    )

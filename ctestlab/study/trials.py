@@ -8,7 +8,7 @@ import pandas as pd
 
 from ctestlab.errors import InputError
 from ctestlab.study.findings import Findings
-from ctestlab.study.headings import SYNONYMS
+from ctestlab.study.headings import SYNONYMS, folded
 from ctestlab.study.matching import Matcher
 from ctestlab.study.people import PROPERTIES
 from ctestlab.study.table import Table, each
@@ -27,7 +27,7 @@ def as_wide(table: Table, column: int, matcher: Matcher, found: Findings) -> Tab
     """Give each person's passage a row and each gap a column. Other trials are dropped."""
     table = table.without(~each(table.cells[column], _is_list))
     for kind in table.under(["trial_type"]):
-        is_cloze = each(table.cells[kind], lambda cell: "cloze" in cell)
+        is_cloze = each(table.cells[kind], lambda cell: "cloze" in folded(cell))
         table = table.without(~is_cloze) if is_cloze.any() else table
     answers = table.cells[column].astype(str).map(_parts)
     if (named := table.find("passage_id")) is not None:
