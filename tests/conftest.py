@@ -7,7 +7,7 @@ from ctestlab.datasets import download
 def public_data(monkeypatch):
     """Skip unless the public data is on disk: tests never download it."""
 
-    def refuse(pin, target):
+    def refuse(name, pin):
         pytest.skip("needs the public data: set CTESTLAB_DATA to its folder")
 
-    monkeypatch.setattr(download, "download", refuse)
+    monkeypatch.setattr(download, "_download", refuse)
