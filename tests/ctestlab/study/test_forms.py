@@ -122,10 +122,11 @@ def test_one_name_twice_in_a_form_may_be_two_people(sitting):
 
 
 def test_any_tools_row_of_question_texts_is_nobody(sitting):
-    asked = ["Who are you?", *["Complete the word."] * 10]
+    asked = ["Who are you?", *(f"Complete the word zo{'_' * gap}" for gap in range(10))]
     headings = ["id", *(f"ferry_{gap}" for gap in range(1, 11))]
     study = sitting.write([headings, asked, ["1", *sitting.key("ferry")]]).read()
     assert study.scores().values.tolist() == [["1", "ferry", 10, 10]]
+    assert sitting.write([headings, ["1", *["I don't know"] * 10]]).totals("1") == (0, 10)
 
 
 def test_answers_under_the_wrong_gaps_are_a_stop(sitting):
