@@ -88,7 +88,7 @@ def difficulty_parts(gaps: pd.DataFrame) -> Picture:
 
 def standard_errors(results: Results) -> Picture:
     """Draw the standard error along the scale, for the commonest booklets."""
-    figure, axes = new_figure(height=2.8)
+    figure, axes = _with_margins(1, 1, 2.9)
     shown = results.score_table[results.score_table["booklet"] <= _ERROR_CURVES]
     for (booklet, rows), colour in zip(shown.groupby("booklet"), PALETTE, strict=False):
         axes.plot(rows["ability"], rows["se"], color=colour, label=f"Booklet {booklet}")
@@ -134,14 +134,14 @@ def gap_fit(results: Results) -> Picture | None:
     gaps = gaps_with_fit(results)
     if gaps.empty:
         return None
-    figure, axes = new_figure()
+    figure, axes = _with_margins(1, 1, 3.4)
     axes.axhspan(*USUAL_INFIT, color="grey", alpha=0.12, lw=0)
     size = 28 if len(gaps) < 500 else 10
     for decision, (colour, marker) in _DOTS.items():
         own = gaps.loc[gaps["decision"] == decision, ["difficulty", "infit"]].to_numpy(float).T
         axes.scatter(*own, s=size, color=colour, marker=marker, lw=0, label=decision)
     axes.set(xlabel="Difficulty of the gap (logits)", ylabel="Infit")
-    axes.legend(loc="lower left", bbox_to_anchor=(0, 1), ncols=3, frameon=False)
+    axes.legend(loc="lower left", bbox_to_anchor=(0, 1), ncols=3, frameon=False, borderaxespad=0)
     caption = f"The fit of each gap with at least {ENOUGH_PEOPLE} answers, some right, some wrong."
     return Picture(figure, caption)
 
@@ -189,14 +189,17 @@ def _gaps_by_passage(results: Tables, axes: Axes) -> None:
     axes.legend(frameon=False, ncols=2, loc="lower left", bbox_to_anchor=(0, 1), borderaxespad=0)
 
 
+def _with_margins(rows: int, columns: int, height: float, **options: Any) -> tuple[Figure, Any]:
+    """Return a figure with fixed margins, since fitting them doubles the time to draw it."""
+    figure, grid = new_figure(rows, columns, height, **options)
+    figure.set_layout_engine(None)
+    figure.subplots_adjust(0.12, 0.6 / height, 0.98, 1 - 0.35 / height, wspace=0.15, hspace=0.55)
+    return figure, grid
+
+
 def _curves(results: Results, panels: Sequence[_Panel]) -> Figure:
     rows, columns = math.ceil(len(panels) / _PANELS_A_ROW), min(len(panels), _PANELS_A_ROW)
-    height = 0.5 + 1.7 * rows
-    figure, grid = new_figure(rows, columns, height, squeeze=False, sharey=True)
-    # Fixed margins: fitting them to so many panels takes longer than the calibration.
-    figure.set_layout_engine(None)
-    margins = {"left": 0.12, "right": 0.99, "bottom": 0.6 / height, "top": 1 - 0.3 / height}
-    figure.subplots_adjust(**margins, wspace=0.15, hspace=0.55)
+    figure, grid = _with_margins(rows, columns, 0.5 + 1.7 * rows, squeeze=False, sharey=True)
     people = results.people["ability"]
     ability = np.linspace(people.min() - 1, people.max() + 1, 60)
     for axes, (title, difficulty, observed) in zip(grid.flat, panels, strict=False):
