@@ -67,11 +67,11 @@ def plainly_headed(table: Table, found: Findings) -> Table:
     top = table.cells.head(2).astype(str)
     labels = top.apply(lambda cells: cells.str.contains('"ImportId"')).any(axis=1).to_list()
     dates = table.under(["startdate", "started", "enddate", "recordeddate", "progress"])
-    has_label = dates and tool_of(table) and re.fullmatch(r"\D{4,}", top[dates[0]].iloc[0])
+    undated = dates and tool_of(table) and re.fullmatch(r"\D{4,}", top[dates[0]].iloc[0])
     asked = [cell for h, cell in zip(table.headings, first, strict=True) if split_gap_heading(h)]
     # Questions differ, unlike one person's "I don't know", and no time stands beside them.
     worded = sum(map(_is_question, set(asked))) > max(2, 0.8 * len(asked))
-    has_label = has_label or (worded and not any(map(values.is_time, first)))
+    has_label = undated or (worded and not any(map(values.is_time, first)))
     if count := 2 if any(labels[1:]) else int(bool(is_vv or has_label or labels[0])):
         found.note(table.name, f"skipped {rows_named(top.index[:count])}: further headings.")
         table = table.without(np.arange(len(table.cells)) < count)
