@@ -20,7 +20,7 @@ from ctestlab.dimensions import (
 )
 from ctestlab.dimensions.reference import REFERENCE_FILE
 from ctestlab.errors import InputError
-from features.grammar import FEATURES, as_rates, count_features
+from features.grammar import FEATURES
 
 CHAT = "I don't think you'll like it. It's not that we're bored, but I can't say we're happy."
 REPORT = (
