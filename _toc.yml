@@ -13,6 +13,7 @@ parts:
     chapters:
       - file: notebooks/paper_table
       - file: notebooks/jump_start
+      - file: notebooks/vocabulary
       - file: notebooks/adaptive
       - file: notebooks/ablations
       - file: notebooks/encoders
