@@ -23,6 +23,7 @@ parts:
     chapters:
       - file: notebooks/gap_prediction
       - file: notebooks/gap_lltm
+      - file: notebooks/hypothesis
       - file: notebooks/gap_transfer
       - file: notebooks/text_worth
       - file: notebooks/writing_to_order
@@ -56,6 +57,7 @@ parts:
       - file: docs/model
       - file: docs/calibration
       - file: docs/calibration-model
+      - file: docs/explanatory-models
       - file: docs/placement
       - file: docs/rates
       - file: docs/gap-features

@@ -148,7 +148,9 @@ class LLTMFit:
     def table(self, digits: int = 2) -> pd.DataFrame:
         """Return the table of a paper, as text: fixed effects, random effects and the fit."""
         sizes = {name: len(groups) for name, groups in self.effects.items()}
-        totals = {"Answers": self.answers} | {f"Groups of {n}": size for n, size in sizes.items()}
+        totals = {"Answers": self.answers} | {
+            f"Groups of {regression.in_words(n)}": size for n, size in sizes.items()
+        }
         fit = {"Log-likelihood": self.log_likelihood, "AIC": self.aic, "BIC": self.bic}
         parts = self.coefficients, self.sds, self.correlations["correlation"]
         return regression.paper_table(*parts, totals | fit, digits)
@@ -174,6 +176,7 @@ class LLTMFit:
         rows = self.coefficients.rename(columns={"estimate": "value"}).reset_index()
         if not intercept and len(rows) > 1:
             rows = rows[rows["term"] != "Intercept"]
+        rows = rows.assign(term=rows["term"].map(regression.in_words))
         return plot_estimates(rows, "term", xlabel="Log-odds of a right answer", reference=0)
 
     def _remarks(self) -> list[str]:

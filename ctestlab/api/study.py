@@ -19,6 +19,11 @@ if TYPE_CHECKING:
 class Study(studies.Study):
     """Passages, people and their marked answers, in ``passages``, ``people`` and ``answers``."""
 
+    @classmethod
+    def of(cls, study: studies.Study) -> "Study":
+        """Give a study from `ctestlab.datasets` the methods of this class."""
+        return cls(**{field.name: getattr(study, field.name) for field in fields(study)})
+
     def to_frame(
         self,
         features: Iterable[Feature] | Mapping[str, Feature] | Feature = (),
@@ -71,15 +76,11 @@ def read_study(
     Raises:
         InputError: with every fault that was found.
     """
-    return _shown(studies.read_study(answers, passages, people, **options))
+    return Study.of(studies.read_study(answers, passages, people, **options))
 
 
 def load_study(name: str = "sample", seed: int = 0) -> Study:
     """Return a study to try things on: ``sample`` (simulated from the seed) or ``public``."""
     from ctestlab import datasets
 
-    return _shown(datasets.load_study(name, seed))
-
-
-def _shown(study: studies.Study) -> Study:
-    return Study(**{field.name: getattr(study, field.name) for field in fields(study)})
+    return Study.of(datasets.load_study(name, seed))

@@ -1,5 +1,6 @@
 """A mixed model's table as a paper prints it: in plain text, LaTeX and Word."""
 
+import re
 from collections.abc import Mapping, Sequence
 from pathlib import Path
 
@@ -13,13 +14,19 @@ from ctestlab.tables import replacing, write_table
 
 _HEADINGS = ["Term", "Estimate", "SE", "95% CI", "z", "p"]
 _ALIGNED = ["left", *["right"] * 5]
-_IN_LATEX = {"−": "$-$", "∞": r"$\infty$", "|": r"$|$", "–": "--"}
+_LEVEL_OR_COLON = re.compile(r"\[(?:T\.)?(.+?)\]|:")
+_IN_LATEX = {"×": r"$\times$", "−": "$-$", "∞": r"$\infty$", "|": r"$|$", "–": "--"}
 
 
 class Text(str):
     """Text that shows as it is when it ends a notebook's cell."""
 
     __repr__ = str.__str__
+
+
+def in_words(term: str) -> str:
+    """Write ``kind[T.verb]:frequency`` as ``kind (verb) × frequency``."""
+    return _LEVEL_OR_COLON.sub(lambda found: f" ({found[1]})" if found[1] else " × ", term)
 
 
 def paper_table(
@@ -40,11 +47,13 @@ def paper_table(
     rows = []
     for term, (estimate, se, low, high, z, p) in coefficients.iterrows():
         chance = "< 0.001" if p < 0.001 else format_value(p, 3)
-        rows.append([term, *cells(estimate, se, low, high), format_value(z), chance])
+        rows.append([in_words(term), *cells(estimate, se, low, high), format_value(z), chance])
     for name, (sd, low, high) in sds.iterrows():
         value, _, interval = cells(sd, (high - low) / 4, low, high)
-        rows.append([f"SD of {name}", value, "", interval])
-    rows += [[f"Correlation of {pair}", format_value(r)] for pair, r in correlations.items()]
+        rows.append([f"SD of {in_words(name)}", value, "", interval])
+    rows += [
+        [f"Correlation of {in_words(pair)}", format_value(r)] for pair, r in correlations.items()
+    ]
     rows += [[name, format_value(value, 1)] for name, value in totals.items()]
     return pd.DataFrame([dict(zip(_HEADINGS, row, strict=False)) for row in rows]).fillna("")
 

@@ -139,8 +139,9 @@ def test_the_table_is_the_same_in_every_format(answers, tmp_path):
 def test_the_plot_and_the_card_show_each_term_as_text(answers):
     fit = fit_lltm("correct ~ kind" + CROSSED, answers.replace("verb", "z<b>$"))
     (axes,) = fit.plot_coefficients().axes
-    assert [label.get_text() for label in axes.get_yticklabels()] == list(
-        fit.coefficients.index[1:]
-    )
+    assert [label.get_text() for label in axes.get_yticklabels()] == [
+        "kind (other)",
+        "kind (z<b>$)",
+    ]
     assert list(axes.lines[0].get_xdata()) == list(fit.coefficients["estimate"][1:])
     assert "z&lt;b&gt;$" in fit._repr_html_()
