@@ -38,6 +38,7 @@ sphinx:
     templates_path: [book/_templates]
     html_static_path: [book/_static]
     html_css_files: [ctestlab.css]
+    html_js_files: [c-test.js]
     html_context: {default_mode: auto}
     html_theme_options:
       home_page_in_toc: true

@@ -1,9 +1,12 @@
 format: jb-book
 root: book/index
 parts:
-  - caption: To begin
+  - caption: The model in seven steps
     chapters:
-      - file: notebooks/first_scale
+      - file: notebooks/c_test
+      - file: notebooks/lltm
+      - file: notebooks/bert_lltm
+      - file: notebooks/text_prior
   - caption: Learners and levels
     chapters:
       - file: notebooks/answers

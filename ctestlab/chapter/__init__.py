@@ -2,6 +2,7 @@
 
 from ctestlab.chapter.exhibits import (
     estimates_table,
+    show_ctest,
     show_estimates,
     show_figure,
     show_html,
@@ -27,6 +28,7 @@ __all__ = [
     "percent",
     "say",
     "set_up",
+    "show_ctest",
     "show_estimates",
     "show_figure",
     "show_html",

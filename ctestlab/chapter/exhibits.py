@@ -7,6 +7,7 @@ An output's ``metadata.book`` holds what only the book needs: a picture as ``svg
 import base64
 import html
 import io
+import json
 import re
 from collections.abc import Sequence
 from typing import Any
@@ -110,11 +111,27 @@ def show_shaded(passage: Passage, error_rates: Sequence[float], caption: str, pe
             f'<span class="gap" style="background-color: rgba(213, 94, 0, {opacity:.2f})">'
             f"{html.escape(gap.prefix)}<u>{html.escape(gap.endings[0])}</u><sub>{label}</sub></span>"
         )
-    text = f'<p class="passage">{with_gaps(passage, words)}</p>'
+    text = f'<p class="passage">{_with_gaps(passage, words)}</p>'
     show_html(f'<div class="ctestlab">{text}{_caption(caption, people)}</div>')
 
 
-def with_gaps(passage: Passage, gaps: Sequence[str]) -> str:
+def show_ctest(passage: Passage, readings: Sequence[str]) -> None:
+    """Show a C-test with dashes for its endings, which the book's reader can fill in.
+
+    ``readings`` has the sentence that the page then shows for each score, from 0 up.
+    """
+    words = [
+        f'<span class="gap">{html.escape(gap.prefix)}<span class="blank" data-answers="'
+        f'{html.escape(json.dumps(sorted(gap.answers)))}">{"-" * len(gap.endings[0])}</span></span>'
+        for gap in passage.gaps
+    ]
+    show_html(
+        f'<div class="ctestlab c-test" data-readings="{html.escape(json.dumps(list(readings)))}">'
+        f'<p class="passage">{_with_gaps(passage, words)}</p></div>'
+    )
+
+
+def _with_gaps(passage: Passage, gaps: Sequence[str]) -> str:
     """Return the passage as HTML, with the given HTML in place of each gapped word."""
     stretches = (html.escape(text).replace("\n", "<br>") for text in passage.stretches())
     return "".join(a + b for a, b in zip(stretches, [*gaps, ""], strict=True))

@@ -1,5 +1,6 @@
 from unittest import mock
 
+import matplotlib
 import numpy as np
 import pandas as pd
 import pytest
@@ -91,6 +92,13 @@ def test_figures_and_tables_are_saved_only_on_request(shown, tmp_path, monkeypat
     table, figure = sorted((tmp_path / "out" / "one").iterdir())
     assert figure.name == "01-the-fit-r.pdf" and figure.read_bytes().startswith(b"%PDF")
     pd.testing.assert_frame_equal(pd.read_csv(table), frame)
+
+
+def test_a_figure_shows_itself_and_leaves_the_users_style_alone():
+    with matplotlib.rc_context({"font.size": 20}):
+        before = dict(matplotlib.rcParams)
+        assert chapter.new_figure(height=1)[0]._repr_png_().startswith(b"\x89PNG")
+        assert dict(matplotlib.rcParams) == before
 
 
 SCORES = {"z": {"r": (0.8, 0.7, 0.9), "loss": (0.5, np.nan, np.nan)}, "a": {"r": (0.4, 0.1, 0.6)}}

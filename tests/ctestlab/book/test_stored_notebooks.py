@@ -32,7 +32,7 @@ def test_a_chapter_has_one_cell_of_explained_parameters(name):
     notebook = read_chapter(name)
     parameters = read_parameters(notebook)
     assert sum(has_tag(cell, "parameters") for cell in notebook.cells) == 1
-    assert parameters["study"].default == "sample"
+    assert "study" not in parameters or parameters["study"].default == "sample"
     assert [key for key, parameter in parameters.items() if not parameter.meaning] == []
     full = notebook.metadata.get("ctestlab", {}).get("full", {})
     assert share_out(full, {name: notebook}) == {name: full}
