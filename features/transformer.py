@@ -165,7 +165,7 @@ class FromLibrary(Transformer):
         self._network, self._place = network.to(place).eval(), place
         for part in self._network.modules():
             if type(part) is torch.nn.Linear:
-                part.forward = partial(_linear, weight=part.weight, bias=part.bias)  # type: ignore[assignment]
+                part.forward = partial(_linear, weight=part.weight, bias=part.bias)  # type: ignore[method-assign]
         self._wrapper = wrapper = load_pretrained(AutoTokenizer, name)
         self.window = min(wrapper.model_max_length, network.config.max_position_embeddings)
         if masked:
