@@ -58,7 +58,7 @@ class Dataset:
         else:
             path = quote(f"{self.folder}/{name}".lstrip("/"))
             pin = Pin(f"{_HOST}/{self.repository}/{self.commit}/{path}", self.files[name])
-        return public_file(f"{self.name}/{name}", pin)
+        return public_file(f"{self.name}/{Path(name).name}", pin)
 
 
 @cache

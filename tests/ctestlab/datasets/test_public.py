@@ -5,6 +5,7 @@ from ctestlab.datasets.public import lee2024, onestop, tam_ctest
 from ctestlab.datasets.public.lee2019 import load_lee2019, read_tsv
 from ctestlab.datasets.registry import datasets
 from ctestlab.datasets.texts import cut_to_length
+from ctestlab.experiments.vocabulary import load_words
 
 
 def test_our_scoring_gives_the_authors_4800_marks(public_data):
@@ -72,3 +73,11 @@ def test_both_encodings_of_onestop_give_the_same_text(encoding):
 )
 def test_a_text_is_cut_at_a_sentence_end_if_one_is_in_range(text, cut):
     assert cut_to_length(text, shortest=2, longest=5) == cut
+
+
+def test_the_vocabulary_lists_keep_the_makers_split_in_every_language(public_data):
+    words, _ = load_words("public", seed=0)
+    for items in words.values():
+        assert items["held_out"].value_counts().to_dict() == {False: 6091, True: 677}
+        assert items[["word", "held_out"]].equals(words["es"][["word", "held_out"]])
+    assert words["de"].loc[3, "difficulty"] < words["de"].loc[1, "difficulty"]
