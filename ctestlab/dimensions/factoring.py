@@ -1,4 +1,4 @@
-"""Exploratory factor analysis, checked against R's psych."""
+"""Exploratory factor analysis: a thin wrapper round factor_analyzer, checked against R's psych."""
 
 import re
 import warnings
@@ -7,13 +7,13 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 import pandas as pd
-from scipy import optimize, special
+from factor_analyzer import FactorAnalyzer, Rotator, calculate_bartlett_sphericity, calculate_kmo
 
-from ctestlab.dimensions.rotation import rotate
 from ctestlab.errors import InputError
 from features.grammar import FEATURES
 
-HEYWOOD = 0.995  # as in psych, each feature keeps an own variance of 0.005 or more
+ROTATIONS = ("promax", "oblimin", "varimax")
+HEYWOOD = 0.995  # factor_analyzer keeps each feature's own variance at 0.005 or more
 _SINGULAR = 1e-8
 _SCORE = re.compile(r"D[1-6]|biber_[1-6]")
 
@@ -99,6 +99,7 @@ def factor_analysis(rates: pd.DataFrame, factors: int = 6, rotation: str = "prom
     A singular correlation matrix raises `InputError` and a Heywood case warns; both name the
     features.
     """
+    _check_rotation(rotation)
     rates = feature_columns(rates)
     correlations = _correlations(rates)
     count = len(correlations)
@@ -107,13 +108,16 @@ def factor_analysis(rates: pd.DataFrame, factors: int = 6, rotation: str = "prom
             f"{count} features cannot determine {factors} factors. "
             "Ask for fewer factors (one at least), or prune less."
         )
-    pattern, structure = rotate(_minimum_residuals(correlations, factors), rotation)
+    with warnings.catch_warnings():
+        warnings.simplefilter("ignore", FutureWarning)  # its old spelling of a scikit-learn option
+        analyser = FactorAnalyzer(factors, rotation=None, is_corr_matrix=True).fit(correlations)
+    pattern, structure = rotate(analyser.loadings_, rotation)
     weights = np.linalg.solve(correlations, structure)
     pattern, structure, weights = (
         pd.DataFrame(matrix, index=rates.columns) for matrix in (pattern, structure, weights)
     )
     found = _in_fixed_order(Dimensions(pattern, structure, weights, rates.mean(), rates.std()))
-    if heywood := list(rates.columns[found.communality >= HEYWOOD - 1e-4]):
+    if heywood := list(rates.columns[found.communality >= HEYWOOD]):
         message = (
             f"Heywood case: the factors explain all the variance of {_listed(heywood)}, which is "
             "implausible. Leave out features that overlap, or ask for fewer factors."
@@ -122,34 +126,37 @@ def factor_analysis(rates: pd.DataFrame, factors: int = 6, rotation: str = "prom
     return found
 
 
+def rotate(loadings: np.ndarray, rotation: str) -> tuple[np.ndarray, np.ndarray]:
+    """Return the pattern and structure matrices of unrotated loadings (features by factors)."""
+    _check_rotation(rotation)
+    if loadings.shape[1] == 1:
+        return loadings, loadings
+    # As in psych, promax and varimax have Kaiser's normalisation and oblimin has not.
+    rotator = Rotator(rotation, normalize=rotation != "oblimin", max_iter=2000, tol=1e-7)
+    pattern = rotator.fit_transform(loadings)
+    return pattern, pattern if rotation == "varimax" else pattern @ rotator.phi_
+
+
 def quick_loadings(
     covariance: np.ndarray, factors: int, rotation: str
 ) -> tuple[np.ndarray, np.ndarray]:
     """Return the pattern and structure matrices for a covariance matrix, in no fixed order.
 
-    Nothing is refused, since in a resample or a half a rare feature may not vary.
+    Iterated principal axes reach the minimum-residual fit far sooner than factor_analyzer's
+    numerical derivatives do, which matters where a table is factored hundreds of times.
     """
     sd = np.sqrt(np.maximum(np.diag(covariance), 1e-12))
-    correlations = covariance / np.outer(sd, sd)
-    np.fill_diagonal(correlations, 1)
-    return rotate(_minimum_residuals(correlations, factors), rotation)
-
-
-def _minimum_residuals(correlations: np.ndarray, factors: int) -> np.ndarray:
-    """Return the loadings L that minimise |R − diag(u) − LLᵀ|² over the own variances u."""
-
-    def loadings(own: np.ndarray) -> np.ndarray:
-        values, vectors = np.linalg.eigh(correlations - np.diag(own))
-        return (vectors * np.sqrt(np.maximum(values, 1e-9)))[:, ::-1][:, :factors]
-
-    def misfit(own: np.ndarray) -> tuple[float, np.ndarray]:
-        found = loadings(own)
-        residuals = correlations - np.diag(own) - found @ found.T
-        return (residuals**2).sum(), -2 * np.diag(residuals)
-
-    start = 1 / np.diag(np.linalg.inv(correlations + _SINGULAR * np.eye(len(correlations))))
-    bounds = [(1 - HEYWOOD, 1)] * len(start)
-    return loadings(optimize.minimize(misfit, start, jac=True, method="L-BFGS-B", bounds=bounds).x)
+    reduced = covariance / np.outer(sd, sd)
+    communality = np.full(len(reduced), 0.5)
+    for _ in range(200):
+        np.fill_diagonal(reduced, communality)
+        values, vectors = np.linalg.eigh(reduced)
+        loadings = vectors[:, -factors:] * np.sqrt(np.maximum(values[-factors:], 1e-9))
+        previous, communality = communality, np.minimum((loadings**2).sum(axis=1), HEYWOOD)
+        if abs(communality - previous).max() < 1e-4:
+            break
+    # Kaiser's normalisation divides by a row's length, which is 0 if a feature did not vary.
+    return rotate(loadings + 1e-9, rotation)
 
 
 def determines(features: int, factors: int) -> bool:
@@ -159,26 +166,24 @@ def determines(features: int, factors: int) -> bool:
 
 def adequacy(rates: pd.DataFrame) -> dict[str, float]:
     """Return the Kaiser-Meyer-Olkin index ``kmo``, and Bartlett's ``chi_square`` and ``p``."""
-    correlations = _correlations(feature_columns(rates))
-    count, (shared, partial) = len(correlations), _squared_correlations(correlations).sum(axis=1)
-    chi_square = -(len(rates) - 1 - (2 * count + 5) / 6) * np.linalg.slogdet(correlations)[1]
-    p = special.chdtrc(count * (count - 1) / 2, chi_square)
-    kmo = shared / (shared + partial)
+    rates = feature_columns(rates)
+    kmo = _kmo(rates)[1]
+    chi_square, p = calculate_bartlett_sphericity(rates)
     return {"kmo": float(kmo), "chi_square": float(chi_square), "p": float(p)}
 
 
 def feature_adequacy(rates: pd.DataFrame) -> pd.Series:
     """Return each feature's own KMO index: Σr² / (Σr² + Σp²) over its correlations r with the
     other features and its partial correlations p, with all the rest held fixed."""
-    shared, partial = _squared_correlations(_correlations(rates))
-    return pd.Series(shared / (shared + partial), index=rates.columns)
+    return pd.Series(_kmo(rates)[0], index=rates.columns)
 
 
-def _squared_correlations(correlations: np.ndarray) -> np.ndarray:
-    """Return each feature's Σr² and Σp² with the others, shape (2, features)."""
-    inverse = np.linalg.inv(correlations)
-    partial = inverse / np.sqrt(np.outer(np.diag(inverse), np.diag(inverse)))
-    return (np.array([correlations, partial]) ** 2).sum(axis=1) - 1
+def _kmo(rates: pd.DataFrame) -> tuple[np.ndarray, float]:
+    _correlations(rates)
+    with warnings.catch_warnings():
+        # It takes any small determinant for a singular matrix, which was ruled out above.
+        warnings.filterwarnings("ignore", "The inverse of the variance-covariance")
+        return calculate_kmo((rates - rates.mean()) / rates.std())
 
 
 def parallel_analysis(rates: pd.DataFrame, shuffles: int = 50, seed: int = 0) -> pd.DataFrame:
@@ -204,6 +209,11 @@ def count_factors(rates: pd.DataFrame, seed: int = 0) -> int:
     """Return how many of the leading eigenvalues exceed chance in `parallel_analysis`."""
     scree = parallel_analysis(rates, seed=seed)
     return int((scree["eigenvalue"] > scree["chance"]).cummin().sum())
+
+
+def _check_rotation(rotation: str) -> None:
+    if rotation not in ROTATIONS:
+        raise InputError(f"rotation is {rotation!r}. Choose from {', '.join(ROTATIONS)}.")
 
 
 def _listed(names: Iterable[object]) -> str:
