@@ -12,7 +12,7 @@ import ctestlab
 from ctestlab.book import inputs
 from ctestlab.book.sources import PACKAGES
 from ctestlab.chapter.checksums import checksums, data_checksums, digest
-from ctestlab.datasets.registry import datasets
+from ctestlab.datasets.public import datasets
 from ctestlab.datasets.sources import Source
 from ctestlab.markdown import escape, markdown_table
 

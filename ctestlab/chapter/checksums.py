@@ -4,7 +4,7 @@ import hashlib
 from collections.abc import Iterable, Iterator
 from pathlib import Path
 
-from ctestlab.datasets.registry import datasets
+from ctestlab.datasets.public import datasets
 from ctestlab.datasets.sample_study import SAMPLE_FOLDER
 from ctestlab.datasets.sources import find_source
 from ctestlab.study import ReadOptions

@@ -1,15 +1,11 @@
-"""The public data sets. Each module of `ctestlab.datasets.public` defines one, as ``DATASET``."""
+"""What is known of a public data set, and which ones have been read."""
 
-import importlib
-import pkgutil
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass
-from functools import cache
 from pathlib import Path
 from typing import Any, Literal
 from urllib.parse import quote
 
-from ctestlab.datasets import public
 from ctestlab.datasets.download import Pin, public_file
 
 _HOST = "https://raw.githubusercontent.com"
@@ -59,11 +55,3 @@ class Dataset:
             path = quote(f"{self.folder}/{name}".lstrip("/"))
             pin = Pin(f"{_HOST}/{self.repository}/{self.commit}/{path}", self.files[name])
         return public_file(f"{self.name}/{Path(name).name}", pin)
-
-
-@cache
-def datasets() -> dict[str, Dataset]:
-    """Return every public data set by its name."""
-    names = (module.name for module in pkgutil.iter_modules(public.__path__))
-    found = (importlib.import_module(f"{public.__name__}.{name}").DATASET for name in names)
-    return {dataset.name: dataset for dataset in found}

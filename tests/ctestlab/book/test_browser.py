@@ -16,7 +16,7 @@ from bs4 import BeautifulSoup
 
 from ctestlab.book.site import render_site
 from ctestlab.book.sources import ROOT, chapter_names, code_cells, read_chapter
-from ctestlab.datasets.registry import datasets
+from ctestlab.datasets.public import datasets
 from ctestlab.datasets.sources import SAMPLE
 
 PHONE = {"width": 390, "height": 800}

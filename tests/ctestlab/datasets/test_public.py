@@ -1,9 +1,8 @@
 import pytest
 
 from ctestlab.datasets import load_labelled
-from ctestlab.datasets.public import lee2024, onestop, tam_ctest
+from ctestlab.datasets.public import datasets, lee2024, onestop, tam_ctest
 from ctestlab.datasets.public.lee2019 import load_lee2019, read_tsv
-from ctestlab.datasets.registry import datasets
 from ctestlab.datasets.texts import cut_to_length
 from ctestlab.experiments.vocabulary import load_words
 
