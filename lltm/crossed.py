@@ -8,7 +8,7 @@ those nested in it, such as people and their sittings, and cubic in the rest, su
 """
 
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
 import numpy as np
 from scipy import linalg
@@ -241,13 +241,12 @@ def _sd_interval(
     se = np.sqrt(rows @ point @ spread @ rows @ point) / sd if sd else np.sqrt(spread.trace())
     if se < sd / 10:  # then the logarithm is so nearly normal that the ends are right to about 1%
         return sd * np.exp(-_Z * se / sd), sd * np.exp(_Z * se / sd)
+    # Where the loss is flat, the covariance alone would send the search far away.
+    guess = np.linalg.inv(
+        np.linalg.inv(covariance) + np.linalg.inv(model.curvature(point).covariance) / 10
+    )
     profile = _Profile(
-        model,
-        rows,
-        point,
-        loss,
-        model.curvature(point).covariance,
-        min(se, max(sd, 0.3 * np.linalg.norm(rows))),
+        model, rows, point, loss, guess, min(se, max(sd, 0.3 * np.linalg.norm(rows)))
     )
     return profile.end(-1), profile.end(1)
 
@@ -263,6 +262,7 @@ class _Profile:
     guess: np.ndarray  # of the covariance
     se: float  # roughly
     target: float = 0.0
+    known: dict[bytes, tuple[float, np.ndarray]] = field(default_factory=dict)
 
     def end(self, side: int) -> float:
         """Find where √(2 × the loss's rise), which is nearly linear in the SD, reaches z."""
@@ -270,12 +270,12 @@ class _Profile:
         if side < 0 and sd < self.se / 30:
             return 0.0
         inside, outside = (sd, 0.0), None  # each an SD with its z
-        self.target = max(sd + side * _Z * self.se, 0)
+        self.target = max(sd + side * 1.04 * _Z * self.se, 0)
         for _ in range(10):
-            point, _, _ = minimise(self, point, 1e-3, 15)
+            point, _, _ = minimise(self, point, 5e-3, 15)
             found = float(np.linalg.norm(self.rows @ point))
-            z = np.sqrt(2 * max(self.model.evaluate(point)[0] - self.least, 1e-12))
-            if abs(z - _Z) < 0.02:
+            z = np.sqrt(2 * max(self._unstretched(point)[0] - self.least, 1e-12))
+            if abs(z - _Z) < 0.03:
                 return sd + (found - sd) * _Z / z
             if z < _Z and self.target == 0:
                 return 0.0
@@ -289,6 +289,11 @@ class _Profile:
             self.target = max(aim + self.target - found, 0)  # the spring gives a little
         return np.nan
 
+    def _unstretched(self, point: np.ndarray) -> tuple[float, np.ndarray]:
+        if point.tobytes() not in self.known:
+            self.known[point.tobytes()] = self.model.evaluate(point)
+        return self.known[point.tobytes()]
+
     def _stretch(self, point: np.ndarray) -> tuple[float, np.ndarray]:
         root = self.rows @ point
         sd = np.linalg.norm(root)
@@ -296,7 +301,7 @@ class _Profile:
         return 5 * (sd - self.target) / self.se, 5 * along / self.se
 
     def evaluate(self, point: np.ndarray) -> tuple[float, np.ndarray]:
-        (loss, gradient), (stretch, along) = self.model.evaluate(point), self._stretch(point)
+        (loss, gradient), (stretch, along) = self._unstretched(point), self._stretch(point)
         return loss + stretch**2 / 2, gradient + stretch * along
 
     def curvature(self, point: np.ndarray) -> _Guess:
