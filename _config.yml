@@ -29,7 +29,7 @@ sphinx:
       - sphinx_design
       - sphinx_external_toc
       - sphinxcontrib.bibtex
-      - ctestlab.book.extension
+      - ctestlab.book.site
     language: en
     project: ctestlab
     html_math_renderer: mathml

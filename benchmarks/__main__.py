@@ -32,8 +32,8 @@ PARTS: dict[str, tuple[str, Callable[[], str]]] = {
     "placement": ("Parallel forms and adaptive steps", _report("placement")),
     "startup": ("Quick commands", commands.startup_report),
     "gap": ("Gapping German and English", commands.gap_report),
-    "sample-book": ("The sample book", lambda: commands.book_report("sample", 240)),
-    "public-book": ("The public book", lambda: commands.book_report("public", 900, 300)),
+    "sample-book": ("The sample book", lambda: commands.book_report("sample", 150)),
+    "public-book": ("The public book", lambda: commands.book_report("public", 480, 60)),
 }
 
 

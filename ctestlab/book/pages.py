@@ -109,6 +109,9 @@ def _offer(
 def _papermill(name: str, values: Mapping[str, object]) -> str:
     words = ["papermill", f"{name}.ipynb", "out.ipynb"]
     for key, value in values.items():
+        if isinstance(value, list):
+            words += ["-y", f"{key}: {value}"]
+            continue
         # papermill's -p would read a study called 2024 as a number; -r keeps text as text.
         looks_numeric = isinstance(value, str) and not value[:1].isalpha()
         words += ["-r" if looks_numeric else "-p", key, " ".join(str(value).splitlines())]

@@ -2,6 +2,7 @@
 
 import ast
 import difflib
+import json
 import math
 from collections.abc import Mapping
 from dataclasses import dataclass
@@ -15,7 +16,13 @@ from ctestlab.book.sources import ROOT, chapter_names, has_tag, read_chapter, sy
 from ctestlab.datasets.sources import PUBLIC
 from ctestlab.errors import InputError
 
-_KINDS = {bool: "true or false", int: "a whole number", float: "a number", str: "text"}
+_KINDS = {
+    bool: "true or false",
+    int: "a whole number",
+    float: "a number",
+    str: "text",
+    list: "a list",
+}
 
 
 @dataclass(frozen=True)
@@ -96,10 +103,13 @@ def _no_such_parameter(name: str, known: list[str]) -> str:
 def _convert(name: str, value: object, default: object) -> object:
     kind, text = type(default), str(value)
     try:
-        converted = {"true": True, "false": False}[text.lower()] if kind is bool else kind(text)  # type: ignore[call-arg]
+        if kind is bool:
+            converted: object = {"true": True, "false": False}[text.lower()]
+        else:
+            converted = list(json.loads(text)) if kind is list else kind(text)  # type: ignore[call-arg]
         if isinstance(converted, float) and not math.isfinite(converted):
             raise ValueError(text)
-    except (KeyError, ValueError):
+    except (KeyError, TypeError, ValueError):
         raise InputError(
             f"The parameter {name} must be {_KINDS[kind]}, such as {default}, not {text!r}."
         ) from None

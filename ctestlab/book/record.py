@@ -1,6 +1,5 @@
 """What a build says of itself: its data, parameters, models and versions."""
 
-import importlib.metadata
 import platform
 from collections.abc import Iterable, Mapping
 from pathlib import Path
@@ -24,7 +23,7 @@ def build_record(notebooks: Mapping[str, NotebookNode], source: Source) -> str:
     models = {name: commit for run in runs.values() for name, commit in run["models"].items()}
     code = [checksums(Path(ctestlab.__file__).parents[1] / name) for name in PACKAGES]
     software = (
-        f"ctestlab {importlib.metadata.version('ctestlab')} (checksum of its files: "
+        f"ctestlab {ctestlab.__version__} (checksum of its files: "
         f"{digest(code)[:16]}) on {platform.system()}, {platform.machine()}."
     )
     read = {name for run in runs.values() for name in run["datasets"]}

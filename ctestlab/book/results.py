@@ -22,9 +22,9 @@ _OPENING = """<!-- Written by `make results` from the notebooks' cells tagged `r
 
 # Results on the public data
 
-Each chapter's answer on the [public data](../book/credits.md), at full size. These are the same in
-every build of the book. The chapters have the methods and the pictures, and may have run on less
-or other data. Square brackets hold 95% intervals.
+Each chapter's answer on the [public data](../book/credits.md), at full size, whatever this book ran
+on. A section names its parameters and its data; the chapter has the method and the pictures. Square
+brackets hold 95% intervals.
 """
 _MARK = "<!-- chapter: "
 _LINK = re.compile(r"(?<=\]\()(?!\w+:)[^)]+")  # an escaped text has no "]("

@@ -7,18 +7,27 @@ import re
 import shutil
 import warnings
 from collections.abc import Mapping
+from dataclasses import dataclass, field
+from functools import partial
 from itertools import groupby
 from pathlib import Path
 
 import nbformat
+from docutils import nodes
+from latex2mathml.converter import convert
 from myst_parser.mdit_to_docutils.base import default_slugify
 from nbformat import NotebookNode
+from sphinx.application import Sphinx
+from sphinx.writers.html5 import HTML5Translator
+from sphinxcontrib.bibtex.plugin import register_plugin
+from sphinxcontrib.bibtex.style.referencing import BracketStyle
+from sphinxcontrib.bibtex.style.referencing.author_year import AuthorYearReferenceStyle
 
 from ctestlab.book.pages import as_file, as_page
 from ctestlab.book.parameters import book_parameters
 from ctestlab.book.record import credits_table
 from ctestlab.book.results import read_sections
-from ctestlab.book.sources import chapter_parts, question, title
+from ctestlab.book.sources import page_parts, question, title
 from ctestlab.errors import InputError
 from ctestlab.markdown import markdown_table
 
@@ -81,8 +90,8 @@ def _result_addresses(source: Path) -> dict[str, str]:
 
 def _chapter_guide(notebooks: Mapping[str, NotebookNode], root: Path) -> str:
     """List the chapters under their parts, each with its question."""
-    lines = []
-    for caption, names in groupby(notebooks, key=chapter_parts(root).get):
+    lines, parts = [], page_parts(root)
+    for caption, names in groupby(notebooks, key=lambda name: parts[f"notebooks/{name}"]):
         lines.append(f"\n**{caption}**\n")
         for name in names:
             link = f"[{title(notebooks[name])}](../notebooks/{name}.ipynb)"
@@ -124,3 +133,34 @@ def _run_jupyter_book(source: Path, site: Path, strict: bool) -> None:
         raise InputError(f"The book's pages could not be rendered cleanly:\n{complaints}")
     if complaints:
         warnings.warn(complaints, stacklevel=2)
+
+
+# The Sphinx extension: mathematics as MathML, which needs no script, and citations.
+
+_round = partial(BracketStyle, left="(", right=")", sep="; ")
+
+
+@dataclass
+class _RoundBrackets(AuthorYearReferenceStyle):
+    """Square brackets are the book's mark of an interval."""
+
+    bracket_parenthetical: BracketStyle = field(default_factory=_round)
+    bracket_textual: BracketStyle = field(default_factory=_round)
+
+
+def setup(app: Sphinx) -> dict[str, bool]:
+    """Register what ``html_math_renderer`` and ``bibtex_reference_style`` select."""
+    register_plugin("sphinxcontrib.bibtex.style.referencing", "author_year_round", _RoundBrackets)
+    app.add_html_math_renderer("mathml", (_inline, None), (_block, None))
+    return {"parallel_read_safe": True, "parallel_write_safe": True}
+
+
+def _inline(writer: HTML5Translator, node: nodes.math) -> None:
+    writer.body.append(convert(node.astext()))
+    raise nodes.SkipNode
+
+
+def _block(writer: HTML5Translator, node: nodes.math_block) -> None:
+    writer.body.append(writer.starttag(node, "div", CLASS="equation"))
+    writer.body.append(convert(node.astext(), display="block") + "</div>")
+    raise nodes.SkipNode

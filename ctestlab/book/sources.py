@@ -17,20 +17,20 @@ ROOT = _IN_WHEEL if _IN_WHEEL.is_dir() else Path(__file__).parents[2]
 _PARSING = threading.Lock()
 
 
-def chapter_parts(root: Path = ROOT) -> dict[str, str]:
-    """Return the caption of each notebook's part, in the order of the table of contents."""
+def page_parts(root: Path = ROOT) -> dict[str, str]:
+    """Return the caption of each page's part, in the order of the table of contents."""
     contents = yaml.safe_load((root / "_toc.yml").read_text(encoding="utf-8"))
     return {
-        Path(page["file"]).stem: part["caption"]
+        page["file"]: part["caption"]
         for part in contents["parts"]
-        for page in part["chapters"]
-        if page["file"].startswith("notebooks/")
+        for chapter in part["chapters"]
+        for page in [chapter, *chapter.get("sections", [])]
     }
 
 
 def chapter_names(root: Path = ROOT) -> list[str]:
     """Return the notebooks' names in the order of the table of contents."""
-    return list(chapter_parts(root))
+    return [Path(page).name for page in page_parts(root) if page.startswith("notebooks/")]
 
 
 def read_chapter(name: str, root: Path = ROOT) -> NotebookNode:

@@ -11,7 +11,8 @@ from ctestlab.chapter.exhibits import (
 )
 from ctestlab.chapter.prose import begin, end, keep, may_quote, note, say, set_up
 from ctestlab.figures import PALETTE, estimates_frame, new_figure
-from ctestlab.formatting import by_sign, interval, percent
+from ctestlab.formatting import by_sign, format_value, interval, percent
+from ctestlab.study.findings import listed
 
 __all__ = [
     "PALETTE",
@@ -20,8 +21,10 @@ __all__ = [
     "end",
     "estimates_frame",
     "estimates_table",
+    "format_value",
     "interval",
     "keep",
+    "listed",
     "may_quote",
     "new_figure",
     "note",

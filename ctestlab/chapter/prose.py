@@ -1,6 +1,5 @@
 """A chapter's sentences, as Markdown outputs with rounded numbers, which is what nbval compares."""
 
-import importlib.metadata
 import re
 import textwrap
 from dataclasses import dataclass, field
@@ -9,6 +8,7 @@ from pathlib import Path
 from IPython.display import display
 from matplotlib import rcParams
 
+from ctestlab import __version__
 from ctestlab.chapter.checksums import data_checksums, digest
 from ctestlab.datasets.registry import READ
 from ctestlab.figures import THEME
@@ -87,8 +87,7 @@ def end() -> None:
         f"{name} `{digest(sorted(own.values()))[:12]}`" for name, own in sets.items()
     )
     seed = "Nothing in it is drawn at random." if _run.seed is None else f"Seed: {_run.seed}."
-    version = importlib.metadata.version("ctestlab")
-    _show(f"> *Made with ctestlab {version}. {seed} Checksums of the data:* {hashes}")
+    _show(f"> *Made with ctestlab {__version__}. {seed} Checksums of the data:* {hashes}")
 
 
 def saved_as(caption: str, suffix: str) -> Path | None:

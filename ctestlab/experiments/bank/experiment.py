@@ -1,7 +1,8 @@
-"""A bank and labelled texts, with their features and the splits that the chapters share."""
+"""What the chapters on a bank share: its features, its splits, and the paper's optimiser."""
 
+import math
 from collections.abc import Callable, Iterable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import TypeVar
 
@@ -10,7 +11,7 @@ import numpy as np
 import lltm
 from ctestlab.datasets import Labelled
 from ctestlab.experiments.bank.data import Bank
-from ctestlab.experiments.bank.settles import settles_difficulty
+from ctestlab.experiments.levels import settles_difficulty
 from features.parallel import parallel_map
 from features.surface import SURFACE_FEATURES
 
@@ -18,6 +19,7 @@ Task = TypeVar("Task")
 Result = TypeVar("Result")
 
 _TRAINING_SHARE = 0.9
+_BATCHES_AN_EPOCH = 32
 
 
 def random_folds(passages: int, folds: int, seed: int) -> list[np.ndarray]:
@@ -123,3 +125,40 @@ class Experiment:
         hidden = set() if unseen is None else {self.bank.texts[i] for i in np.flatnonzero(unseen)}
         allowed = np.array([text not in hidden for text in self.labelled.texts])
         return np.flatnonzero(allowed & ~self.labelled.held_out)
+
+
+def in_batches(recipe: lltm.PaperRecipe, rows: int) -> lltm.PaperRecipe:
+    """Choose the batch size so that an epoch has 32 steps, whatever the size of the data."""
+    return replace(recipe, batch_size=math.ceil(rows / _BATCHES_AN_EPOCH))
+
+
+def fit_recipe(
+    features: np.ndarray,
+    answers: lltm.Responses | None,
+    labels: lltm.Labels | None,
+    recipe: lltm.PaperRecipe,
+) -> lltm.Fit:
+    """Run `lltm.fit_paper_recipe` on centred features with an intercept, as our own fit has.
+
+    On raw features, each of its steps moves all difficulties by about a logit, and so its result
+    depends on where it happens to stop. The weights that come back apply to the raw features.
+    """
+    seen = [features[np.unique(answers.item)]] if answers else []
+    training = np.vstack(seen + ([labels.features] if labels else []))
+    mean = training.mean(axis=0)
+
+    def centred(rows: np.ndarray) -> np.ndarray:
+        return np.column_stack([np.ones(len(rows)), rows - mean])
+
+    def raw(weights: np.ndarray) -> np.ndarray:
+        return np.r_[weights[0] + weights[1] - mean @ weights[2:], weights[2:]]
+
+    labels = replace(labels, features=centred(labels.features)) if labels else None
+    recipe = in_batches(recipe, len(answers.item if answers else training))
+    fit = lltm.fit_paper_recipe(centred(features), answers, labels, recipe)
+    return replace(
+        fit,
+        difficulty_weights=raw(fit.difficulty_weights),
+        discrimination_weights=raw(fit.discrimination_weights),
+        weight_covariance=fit.weight_covariance[1:, 1:],
+    )

@@ -69,7 +69,7 @@ def read(reader, file):
             faults.append(f"broken link: {link}")
     if tab.evaluate("document.documentElement.scrollWidth") > PHONE["width"]:
         faults.append("wider than a phone")
-    if tab.locator("article img:not([alt])").count():
+    if tab.locator("article img:is(:not([alt]), [alt=''])").count():
         faults.append("picture without alternative text")
     return list(faults)
 
@@ -125,7 +125,7 @@ def test_the_front_page_gives_every_chapters_question(site):
     page = BeautifulSoup((site / "book" / "index.html").read_bytes(), "html.parser")
     guide = {Path(row.a["href"]).stem: row.text for row in page.select("#all-the-chapters li")}
     assert list(guide) == chapter_names()
-    assert guide["levels"].endswith("CEFR level before anyone has read it?")
+    assert guide["levels"].endswith("off the same line?")
     assert [name for name, line in guide.items() if not line.endswith("?")] == []
 
 
@@ -136,10 +136,23 @@ def test_the_credits_list_every_data_set_with_its_licence(site):
     assert listed == licences
 
 
+def test_a_reader_takes_the_c_test_and_is_scored(reader, site):
+    tab, faults = reader
+    tab.goto((site / "notebooks" / "c_test.html").as_uri())
+    for number, ending in enumerate(["n", "em", "xx"]):
+        tab.locator(".c-test input").nth(number).fill(ending)
+    tab.locator(".c-test button").first.click()
+    assert "2 of 20 are right" in tab.locator(".c-test").inner_text()
+    assert faults == []
+
+
 def test_the_menu_and_the_folded_code_open_on_a_phone(reader, site):
     tab, _ = reader
     tab.goto((site / "notebooks" / f"{chapter_names()[0]}.html").as_uri())
-    code, menu = tab.locator(".cell_input").first, tab.get_by_role("link", name="Credits").first
+    code, menu = (
+        tab.locator(".cell_input").first,
+        tab.get_by_role("link", name="Citing and credits").first,
+    )
     assert not code.is_visible()
     tab.locator("summary", has_text="Show code").first.click()
     assert code.is_visible()

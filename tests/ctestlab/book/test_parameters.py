@@ -40,3 +40,11 @@ def test_the_table_takes_comments_from_beside_and_above(book):
         ["share", "0.5", "of the bank", "all"],
         ["encoder", "maker/model", "for vectors", "all"],
     ]
+
+
+def test_a_list_may_be_given_as_text(book):
+    notebook = book.add("one")
+    notebook.cells[1].source = "sizes = [10, 20]  # of the pilots"
+    assert share_out({"sizes": "[30, 300]"}, {"one": notebook}) == {"one": {"sizes": [30, 300]}}
+    with pytest.raises(InputError, match="must be a list"):
+        share_out({"sizes": "30"}, {"one": notebook})

@@ -1,8 +1,10 @@
 """The committed notebooks, and that nbval really compares what they show."""
 
+import os
 import re
 import subprocess
 import sys
+from pathlib import Path
 from xml.etree import ElementTree
 
 import nbformat
@@ -10,19 +12,18 @@ import pytest
 import yaml
 from nbformat import v4
 
+from ctestlab import __version__
 from ctestlab.book.execution import execute
 from ctestlab.book.parameters import read_parameters, share_out
-from ctestlab.book.sources import ROOT, code_cells, has_tag, read_chapter
+from ctestlab.book.sources import ROOT, code_cells, has_tag, page_parts, read_chapter
 
 NAMES = sorted(file.stem for file in (ROOT / "notebooks").glob("*.ipynb"))
 
 
 def test_the_contents_list_every_page():
-    contents = yaml.safe_load((ROOT / "_toc.yml").read_text())
-    listed = [page["file"] for part in contents["parts"] for page in part["chapters"]]
     patterns = ("notebooks/*.ipynb", "book/*.md", "docs/**/*.md")
     files = [file.relative_to(ROOT) for pattern in patterns for file in ROOT.glob(pattern)]
-    assert sorted([contents["root"], *listed]) == sorted(
+    assert sorted(["book/index", *page_parts()]) == sorted(
         f.with_suffix("").as_posix() for f in files
     )
 
@@ -48,6 +49,58 @@ def test_a_chapter_is_stored_executed_with_no_stray_output_or_path(name):
     assert not re.findall(
         r"(?<![\w.<])/(?:home|Users|root|tmp|work|usr|var)/\S*|\b[A-Z]:\\\\", text
     )
+
+
+def faults(notebook):
+    """Name what would not read well in JupyterLab or on GitHub."""
+    outputs = [output for cell in code_cells(notebook) for output in cell.outputs]
+    prose = [cell.source for cell in notebook.cells if cell.cell_type == "markdown"]
+    prose += [output.get("data", {}).get("text/markdown", "") for output in outputs]
+    found = re.findall(r"\{[\w:-]+\}`|(?:```|:::)\{[\w-]+\}", "\n".join(prose))
+    for output in outputs:
+        kinds = " ".join(output.get("data", {}))
+        if "widget" in kinds:
+            found.append("widget")
+        if "image/" in kinds and not output.metadata.get("image/png", {}).get("alt"):
+            found.append("no alternative text")
+    return found
+
+
+@pytest.mark.parametrize("name", NAMES)
+def test_a_chapter_reads_whole_and_ends_with_its_answer(name):
+    notebook = read_chapter(name)
+    assert faults(notebook) == []
+    prose = "\n".join(cell.source for cell in notebook.cells if cell.cell_type == "markdown")
+    assert re.findall(r"^## (.*)", prose, re.MULTILINE)[-2:] == ["The answer", "Things to try"]
+
+
+def test_a_raw_role_a_widget_and_a_bare_picture_are_found():
+    kinds = [{"text/markdown": "r is {glue:text}`r`"}, {"image/png": ""}]
+    kinds += [{"application/vnd.jupyter.widget-view+json": {}}]
+    cell = v4.new_code_cell(outputs=[v4.new_output("display_data", data) for data in kinds])
+    notebook = v4.new_notebook(cells=[v4.new_markdown_cell("```{note}"), cell])
+    assert faults(notebook) == ["```{note}", "{glue:text}`", "no alternative text", "widget"]
+
+
+def words_and_numbers(notebook):
+    outputs = (output.data for cell in code_cells(notebook) for output in cell.outputs)
+    texts = (data.get("text/markdown") or data.get("text/html") or "a picture" for data in outputs)
+    return re.sub(r"Made with ctestlab \S+", "", "\n".join(texts)).splitlines()
+
+
+@pytest.mark.parametrize("name", NAMES)
+def test_the_built_book_shows_what_is_stored(name):
+    """This is nbval's comparison, for CI, which has executed each chapter once already."""
+    if not (site := os.environ.get("CTESTLAB_BUILT_BOOK")):
+        pytest.skip("CTESTLAB_BUILT_BOOK names no sample book; nbval makes the same comparison")
+    built = nbformat.read(Path(site, "notebooks", f"{name}.ipynb"), as_version=4)
+    assert faults(built) == []
+    assert words_and_numbers(built) == words_and_numbers(read_chapter(name))
+
+
+def test_the_citation_names_this_version():
+    citation = yaml.safe_load((ROOT / "CITATION.cff").read_text(encoding="utf-8"))
+    assert citation["version"] == __version__
 
 
 def test_nbval_fails_on_a_changed_number_but_not_on_changed_pixels(tmp_path):

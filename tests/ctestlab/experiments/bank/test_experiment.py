@@ -5,10 +5,10 @@ import pytest
 
 import lltm
 from ctestlab.datasets import load_labelled
-from ctestlab.experiments.bank import piloting, scoring
-from ctestlab.experiments.bank.data import load_bank
+from ctestlab.experiments.bank import scoring
+from ctestlab.experiments.bank.data import give_pilot, joined, load_bank
 from ctestlab.experiments.bank.experiment import Experiment, without
-from ctestlab.experiments.bank.settles import settles_difficulty
+from ctestlab.experiments.levels import settles_difficulty
 from features.surface import surface_features
 
 
@@ -50,8 +50,8 @@ def test_an_unseen_passages_answers_and_labels_change_nothing(experiment):
 
 def test_a_pilot_joins_the_earlier_answers_as_new_people(experiment):
     earlier, late = experiment.training(), experiment.folds(20)[0]
-    pilot = piloting.pilot(experiment.bank, late, 4, np.random.default_rng(0))
-    both = piloting.joined(earlier, pilot)
+    pilot = give_pilot(experiment.bank, late, 4, np.random.default_rng(0))
+    both = joined(earlier, pilot)
     added = both.select(both.person >= earlier.people)
     assert np.bincount(added.item, minlength=len(late)).tolist() == (4 * late).tolist()
     assert both.ability[added.person].tolist() == pilot.ability.tolist()

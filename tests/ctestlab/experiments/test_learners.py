@@ -1,7 +1,7 @@
 import pandas as pd
 import pytest
 
-from ctestlab.experiments.learners import wrong_answers
+from ctestlab.experiments import learners
 from ctestlab.study.model import Study, describe_passages, describe_people, mark_answers
 from features.passages import Gap, parse_passage
 
@@ -20,17 +20,17 @@ def study():
 
 def test_a_blank_counts_as_an_error_but_not_as_a_typed_answer(study):
     assert study.gap_errors()["error_rate"].tolist() == [0.75, 0.5]
-    written = wrong_answers.wrong_answers(study)["written"]
+    written = learners.wrong_answers(study)["written"]
     assert written.tolist() == ["many", "many", "towers", "manufactured"]
 
 
 def test_a_wrong_answer_that_beats_the_key_is_listed(study):
-    rivals = wrong_answers.rivals(study.gap_errors(), wrong_answers.wrong_answers(study))
+    rivals = learners.rivals(study.gap_errors(), learners.wrong_answers(study))
     assert rivals.to_numpy().tolist() == [["p", 1, "made", 1, "many", 2]]
 
 
 def test_impossible_lengths_are_those_outside_the_half_word_rule(study):
-    table = wrong_answers.wrong_lengths(study, wrong_answers.wrong_answers(study))
+    table = learners.wrong_lengths(study, learners.wrong_answers(study))
     assert table.to_dict("list") == {
         "misfits": [0, 0, 1, 1],
         "typed": [0, 1, 2, 1],
@@ -40,11 +40,11 @@ def test_impossible_lengths_are_those_outside_the_half_word_rule(study):
 
 def test_a_slip_is_one_letter_added_dropped_or_changed():
     wrong = pd.DataFrame({"written": ["toolls", "tols", "tooks", "tolos"], "key": "tools"})
-    assert wrong_answers.one_letter_off(wrong).tolist() == [True, True, True, False]
+    assert learners.one_letter_off(wrong).tolist() == [True, True, True, False]
 
 
 @pytest.mark.parametrize(
     ("prefix", "answer", "word"), [("re", "read", "read"), ("t", "ea", "tea"), ("a", "a", "aa")]
 )
 def test_an_answer_is_read_as_an_ending_or_as_the_whole_word(prefix, answer, word):
-    assert wrong_answers.whole_word(Gap(0, prefix, ("x",)), answer) == word
+    assert learners.whole_word(Gap(0, prefix, ("x",)), answer) == word

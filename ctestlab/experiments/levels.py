@@ -1,21 +1,30 @@
-"""A baseline in the manner of Settles, LaFlair and Hagiwara (2020): levels from simple features.
+"""Two rivals of our model of CEFR levels.
 
-It regresses levels, on their scale of 0 to 100, on word length, sentence length, a unigram
-model's log-likelihood and that model's Fisher scores. Ours differs in that the unigram model is
-wordfreq's, the regression is ridge, and no unlabelled text is used.
+The baseline follows Settles, LaFlair and Hagiwara (2020). It regresses levels, on their scale of 0
+to 100, on word length, sentence length, a unigram model's log-likelihood and that model's Fisher
+scores. Ours differs in that the unigram model is wordfreq's, the regression is ridge, and no
+unlabelled text is used.
+
+The curved model may bend, and sees the letters of each word. Its three settings were chosen on
+CEFR-SP's development sentences, never on the test sentences.
 """
 
 from collections.abc import Sequence
 
 import numpy as np
 import wordfreq
-from sklearn.feature_extraction.text import CountVectorizer
+from sklearn.feature_extraction.text import CountVectorizer, TfidfVectorizer
 from sklearn.linear_model import RidgeCV
+from sklearn.metrics.pairwise import linear_kernel, rbf_kernel
+from sklearn.preprocessing import StandardScaler
+from sklearn.svm import SVR
 
+from ctestlab.datasets import Labelled
 from features.surface import sentences, zipf
 
 _POINTS_A_LEVEL, _POINTS_A_LOGIT = 20, 10
 _VOCABULARY = 500
+_SURFACE_WEIGHT, _LETTERS_WEIGHT, _WIDTH = 3, 0.1, 1500
 
 
 def settles_difficulty(
@@ -44,3 +53,19 @@ def _features(texts: Sequence[str]) -> tuple[np.ndarray, np.ndarray]:
     chance = np.array([wordfreq.word_frequency(word, "en") for word in vocabulary])
     # The gradient of the mean log-likelihood, whitened by the Fisher information's diagonal.
     return np.array(plain), (shares - chance) / np.sqrt(chance)
+
+
+def curved_levels(labelled: Labelled, features: np.ndarray, surface: np.ndarray) -> np.ndarray:
+    """Predict the held-out texts' mean labels by support-vector regression.
+
+    ``features`` has shape (texts, features), and ``surface`` marks its surface measures.
+    """
+    seen, texts = ~labelled.held_out, np.array(labelled.texts, dtype=object)
+    scaled = StandardScaler().fit(features[seen]).transform(features)
+    scaled[:, surface] *= _SURFACE_WEIGHT
+    sequences = TfidfVectorizer(analyzer="char_wb", ngram_range=(3, 5), min_df=3, sublinear_tf=True)
+    letters = sequences.fit(texts[seen]).transform(texts)
+    likeness = rbf_kernel(scaled, scaled[seen], gamma=1 / _WIDTH)
+    likeness += _LETTERS_WEIGHT * linear_kernel(letters, letters[seen])
+    model = SVR(kernel="precomputed", epsilon=0.2, tol=1e-6)
+    return model.fit(likeness[seen], labelled.levels[seen].mean(axis=1)).predict(likeness[~seen])

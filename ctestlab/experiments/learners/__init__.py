@@ -1,1 +1,0 @@
-"""What learners answer, what level a text has, and both on one scale."""
