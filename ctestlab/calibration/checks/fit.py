@@ -19,6 +19,7 @@ class Residuals:
 
     Attributes:
         difficulty: for each gap.
+        mean, sd: of the people's true abilities.
         takers: expected people at each node of ability, shape (gaps, nodes).
         rest: for each answer, the person's ability from all their other gaps.
         sitting_rest: for each sitting, the person's ability from their other passages.
@@ -26,6 +27,8 @@ class Residuals:
 
     design: Design
     difficulty: np.ndarray
+    mean: float
+    sd: float
     dispersion: float
     posterior: Posterior
     takers: np.ndarray
@@ -47,6 +50,8 @@ class Residuals:
         return cls(
             design,
             difficulty,
+            mean,
+            sd,
             dispersion,
             posterior,
             design.sittings.total.T @ posterior.weights,
