@@ -5,7 +5,16 @@ import hashlib
 import numpy as np
 import pandas as pd
 
-from ctestlab.calibration.checks import decisions, fit, key, reliability, shifts, surprises
+from ctestlab.calibration.checks import (
+    decisions,
+    dependence,
+    fit,
+    key,
+    reliability,
+    shifts,
+    surprises,
+)
+from ctestlab.calibration.checks.people import person_fit
 from ctestlab.calibration.checks.reliability import ScoreVariance
 from ctestlab.calibration.checks.wrong_answers import WrongAnswers
 from ctestlab.calibration.design import Design, mean_by
@@ -36,8 +45,10 @@ def analyse(study: Study, plan: Plan | None = None) -> Results:
     key_check = key.key_candidates(wrong, scored, variance)
     difficulty = calibration.gap_table["difficulty"]
     groups = shifts.group_differences(counted, difficulty, judged.dispersion)
+    pairs, groups = dependence.faulty_pairs(dependence.gap_pairs(judged), groups)
+    testlet = dependence.testlet_sd(judged)
     gaps = _gap_table(fitted, judged)
-    gaps = gaps.join(decisions.decide_gaps(gaps, key_check, groups, drift))
+    gaps = gaps.join(decisions.decide_gaps(gaps, key_check, groups, drift, pairs))
     passages = _passage_table(fitted, judged)
     passages = passages.join(decisions.decide_passages(passages, gaps, groups, drift))
     if plan.not_reached == "wrong":
@@ -49,9 +60,7 @@ def analyse(study: Study, plan: Plan | None = None) -> Results:
     weights, predicted = surprises.explain(calibration, gaps)
     return Results(
         calibration=calibration,
-        summary=_summary(
-            fitted, plan, _of_those_who_began(fitted, variance), people["ability"], wrong
-        ),
+        summary=_summary(fitted, plan, variance, testlet, people["ability"], wrong),
         people=people,
         passages=passages.reset_index(),
         gaps=gaps.join(predicted).reset_index(),
@@ -62,6 +71,9 @@ def analyse(study: Study, plan: Plan | None = None) -> Results:
         score_table=reliability.score_table(design, calibration),
         curves=fit.observed_curves(judged),
         gap_curves=fit.observed_gap_curves(judged, worst),
+        pairs=pairs,
+        components=dependence.components(judged, np.nan_to_num(testlet.sd)),
+        person_fit=person_fit(judged),
         wrong_answers=wrong.commonest(people["ability"].to_numpy()),
         left_out=study.left_out,
         weights=weights,
@@ -79,10 +91,11 @@ def _residuals(fitted: Fitted, design: Design) -> fit.Residuals:
     )
 
 
-def _of_those_who_began(fitted: Fitted, variance: ScoreVariance) -> ScoreVariance:
+def _of_those_who_began(
+    design: Design, began: np.ndarray, variance: ScoreVariance
+) -> ScoreVariance:
     """Empty sheets would spread the scores, and flatter the reliability."""
-    design = fitted.design
-    began = (np.bincount(design.person, fitted.evidence.counted) > 0)[design.sitting_person]
+    began = began[design.sitting_person]
     if began.all():
         return variance
     sittings = (
@@ -128,10 +141,17 @@ def _passage_table(fitted: Fitted, residuals: fit.Residuals) -> pd.DataFrame:
 
 
 def _summary(
-    fitted: Fitted, plan: Plan, variance: ScoreVariance, ability: pd.Series, wrong: WrongAnswers
+    fitted: Fitted,
+    plan: Plan,
+    variance: ScoreVariance,
+    testlet: dependence.Testlet,
+    ability: pd.Series,
+    wrong: WrongAnswers,
 ) -> Summary:
     study, design = fitted.study, fitted.design
     pairs = pd.DataFrame({"ability": ability, "outside": fitted.evidence.outside})
+    began = np.bincount(design.person, fitted.evidence.counted) > 0
+    variance = _of_those_who_began(design, began, variance)
     alpha_low, alpha_high = variance.interval()
     accent_answers, accent_people = wrong.accents()
     return Summary(
@@ -142,6 +162,8 @@ def _summary(
         alpha=variance.alpha(),
         alpha_low=alpha_low,
         alpha_high=alpha_high,
+        alpha_by_gaps=reliability.alpha_by_gaps(design, began),
+        testlet=testlet,
         mean=fitted.linked.fit.mean,
         sd=fitted.linked.fit.sd,
         outside=float(pairs.corr(min_periods=10).iloc[0, 1]),

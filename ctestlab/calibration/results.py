@@ -5,6 +5,7 @@ from typing import Any
 
 import pandas as pd
 
+from ctestlab.calibration.checks.dependence import Testlet
 from ctestlab.calibration.model import Calibration
 
 
@@ -14,7 +15,9 @@ class Summary:
 
     Attributes:
         name, kind, people_note, reading: the study's name, kind, note on its people and notes.
-        alpha, alpha_low, alpha_high: the reliability and its 90% interval.
+        alpha, alpha_low, alpha_high: the reliability, by passages, and its 90% interval.
+        alpha_by_gaps: what it would be if gaps were independent.
+        testlet: how far a person's ability varies from passage to passage.
         mean, sd: of the people's true abilities, in logits.
         outside: the correlation of the abilities with the outside scores.
         anchors: how many passages were held at their earlier values.
@@ -52,6 +55,8 @@ class Summary:
     booklets: int
     parts: int
     typed: bool
+    alpha_by_gaps: float = float("nan")
+    testlet: Testlet = field(default_factory=Testlet)
     warnings: list[str] = field(default_factory=list)
     wrong_kinds: dict[str, int] = field(default_factory=dict)
     accent_answers: int = 0
@@ -88,6 +93,9 @@ class Results:
     score_table: pd.DataFrame
     curves: pd.DataFrame
     gap_curves: pd.DataFrame
+    pairs: pd.DataFrame
+    components: pd.DataFrame
+    person_fit: pd.DataFrame
     wrong_answers: pd.DataFrame = field(default_factory=pd.DataFrame)
     left_out: pd.DataFrame = field(default_factory=pd.DataFrame)
     weights: pd.DataFrame = field(default_factory=pd.DataFrame)

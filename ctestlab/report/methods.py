@@ -35,6 +35,9 @@ _REFERENCES = {
     "Research & Evaluation, 10(13).",
     "Wedderburn, 1974": "Wedderburn, R. W. M. (1974). Quasi-likelihood functions, generalized "
     "linear models, and the Gauss–Newton method. Biometrika, 61, 439–447.",
+    "Yen, 1984": "Yen, W. M. (1984). Effects of local item dependence on the fit and equating "
+    "performance of the three-parameter logistic model. Applied Psychological Measurement, 8, "
+    "125–145.",
 }
 
 
@@ -80,6 +83,10 @@ def _model(results: Results) -> list[str]:
         else "",
         "To allow for local dependence within passages, the log-likelihood was divided by an "
         f"estimated dispersion of {results.calibration.scale.dispersion:.2f} (Wedderburn, 1974).",
+        f"By Q3 (Yen, 1984), {results.pairs['dependent'].sum():,} of "
+        f"{counted(len(results.pairs), 'pair')} of gaps were dependent."
+        if len(results.pairs)
+        else "",
     ]
 
 

@@ -8,10 +8,13 @@ from ctestlab.calibration.checks.shifts import WHOLE_PASSAGE
 from ctestlab.calibration.model import Calibration
 from ctestlab.calibration.results import Results
 from ctestlab.calibration.storage import save_calibration
+from ctestlab.report import dependence
 from ctestlab.report.methods import methods
 from ctestlab.report.verdict import item_verdict, measurement_verdict, remarks
 from ctestlab.study import Study
 from ctestlab.tables import SHEET_ROWS, write_table, write_workbook
+
+_MOST_PAIRS = 500  # in the workbook, where the thousands of harmless ones would only be slow
 
 
 def main_tables(results: Results, study: Study) -> dict[str, pd.DataFrame]:
@@ -30,6 +33,7 @@ def write_files(results: Results, study: Study, folder: Path) -> None:
     for name, table in main_tables(results, study).items():
         write_table(table, folder / f"{name}.csv")
     fitting = {name: table.head(SHEET_ROWS) for name, table in all_tables(results, study).items()}
+    fitting["pairs"] = fitting["pairs"].head(max(_MOST_PAIRS, results.pairs["dependent"].sum()))
     write_workbook(fitting, folder / "results.xlsx")
     for name, page in zip(("report", "report-with-solutions"), _reports(results), strict=True):
         (folder / f"{name}.html").write_text(page, encoding="utf-8")
@@ -43,11 +47,15 @@ def all_tables(results: Results, study: Study) -> dict[str, pd.DataFrame]:
         ("people", summary.people_note),
         ("measurement", measurement_verdict(results)),
         ("passages and gaps", item_verdict(results)),
+        *dependence.findings(results).items(),
         *(("remark", remark) for remark in remarks(results)),
         *(("caution", warning) for warning in summary.warnings),
         ("reliability", summary.alpha),
         ("reliability, low (90%)", summary.alpha_low),
         ("reliability, high (90%)", summary.alpha_high),
+        ("reliability, if gaps were independent", summary.alpha_by_gaps),
+        ("dispersion factor", results.calibration.scale.dispersion),
+        ("testlet SD", summary.testlet.sd),
         ("mean ability", summary.mean),
         ("SD of true abilities", summary.sd),
         ("correlation with outside scores", summary.outside),

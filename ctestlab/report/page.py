@@ -15,7 +15,16 @@ from ctestlab import __version__
 from ctestlab.calibration.checks.decisions import ENOUGH_PEOPLE, passages_by_need, without_words
 from ctestlab.calibration.results import Results
 from ctestlab.figures import THEME, data_uri
-from ctestlab.report import answers, bands, explanation, figures, readings, tables, verdict
+from ctestlab.report import (
+    answers,
+    bands,
+    dependence,
+    explanation,
+    figures,
+    readings,
+    tables,
+    verdict,
+)
 from ctestlab.report.methods import methods
 from ctestlab.report.rendering import render
 from ctestlab.report.tables import Listing
@@ -73,6 +82,7 @@ def without_solutions(results: Results) -> Results:
         gaps=results.gaps.assign(word="", reason=without_words(results.gaps["reason"])),
         key_check=results.key_check.assign(word="", answer="", answer_word=""),
         wrong_answers=results.wrong_answers.iloc[:0],
+        person_fit=results.person_fit.assign(person_id=""),
     )
 
 
@@ -103,6 +113,7 @@ def _page(results: Results, pictures: dict[str, _Drawn | None], authors_copy: bo
         pictures=pictures,
         texts=_texts(results, by_need),
         answers=answers,
+        dependence=dependence,
         explanation=explanation,
         methods=methods,
         bands=bands,

@@ -15,6 +15,7 @@ from ctestlab.calibration.levels import Z90
 from ctestlab.calibration.model import Calibration
 from ctestlab.calibration.results import Results
 from ctestlab.formatting import format_value
+from ctestlab.report import dependence
 from ctestlab.study.findings import counted, listed
 
 _MANY_STOPPED, _SEVERAL = 0.1, 3  # a share of the people, and a number of them
@@ -43,7 +44,8 @@ class Change(NamedTuple):
 
 def verdict(results: Results) -> str:
     """Return the findings as one paragraph."""
-    return " ".join([measurement_verdict(results), item_verdict(results), *remarks(results)])
+    findings = measurement_verdict(results), dependence.dispersion(results), item_verdict(results)
+    return " ".join([*findings, *remarks(results)])
 
 
 def bank_verdict(bank: Calibration) -> str:
@@ -214,6 +216,7 @@ def item_findings(results: Results, *, quote: bool = True) -> list[str]:
         *_gap_findings(results),
         *([speed_verdict(results)] if _speeded(results) else []),
         *_key_findings(results, quote),
+        *([dependence.pairs(results)] if results.pairs["revise"].any() else []),
         *([accent_verdict(results)] if results.summary.accent_answers else []),
         *([group_verdict(results)] if len(results.groups) else []),
         *([drift_verdict(results)] if results.summary.anchors else []),

@@ -1,8 +1,11 @@
 """Keep, revise or drop, with the reasons. `docs/calibration.md` lists the same rules."""
 
+from itertools import permutations
+
 import numpy as np
 import pandas as pd
 
+from ctestlab.calibration.checks.dependence import PAIR
 from ctestlab.calibration.checks.shifts import WHOLE_PASSAGE
 
 ENOUGH_PEOPLE = 20
@@ -10,6 +13,7 @@ NOT_JUDGED = "too few answers to judge"
 TOO_EASY = "almost everybody solves it, so it tells little"
 NO_FAULT = "no fault found"
 RUSHED = "many did not reach it, so it looks harder than it is"
+_PAIRED = "check their columns, or gap only one"
 _IN_KEY = "may belong in the key"
 _MANY_STOPPED, _SEVERAL = 0.1, 3  # a share of the takers, and a number of them
 _SURE = 2.33  # z: a sound item crosses this line once in a hundred times
@@ -17,7 +21,11 @@ _WEIGHTS = {"drop": 2.0, "revise": 1.0, "keep": 0.0}
 
 
 def decide_gaps(
-    gaps: pd.DataFrame, key: pd.DataFrame, groups: pd.DataFrame, drift: pd.DataFrame
+    gaps: pd.DataFrame,
+    key: pd.DataFrame,
+    groups: pd.DataFrame,
+    drift: pd.DataFrame,
+    pairs: pd.DataFrame,
 ) -> pd.DataFrame:
     """Return ``decision`` and ``reason``; ``gaps`` is indexed by ``passage_id`` and ``gap``."""
     enough, errors = gaps["people"] >= ENOUGH_PEOPLE, gaps["error_rate"]
@@ -30,6 +38,7 @@ def decide_gaps(
     drop = [_when(useless & (key_reason == ""), "strong people do no better than weak ones")]
     revise = [
         key_reason,
+        _pair_reasons(pairs, gaps),
         _when(enough & (errors > 0.95), "almost nobody solves it: check the key and the context"),
         _when(enough & (errors < 0.02), TOO_EASY),
         _when(misfit & ~useless, "success depends less on ability than in the other gaps"),
@@ -121,6 +130,16 @@ def _shift_reasons(
         reasons(groups, "{way} for the group “{group}” than for equally able others"),
         reasons(drift, "has become {way} since it was calibrated"),
     ]
+
+
+def _pair_reasons(pairs: pd.DataFrame, gaps: pd.DataFrame) -> pd.Series:
+    """Name each gap's closest partner; the closest pairs come first."""
+    found: dict[tuple[str, int], str] = {}
+    for id_, gap, other_id, other, q3 in pairs.loc[pairs["revise"], [*PAIR, "q3"]].values:
+        for own, partner in permutations([(id_, gap), (other_id, other)]):
+            name = f"gap {partner[1]}" + f" of {partner[0]}" * (id_ != other_id)
+            found.setdefault(own, f"a dependent pair with {name} (Q3 {q3:.2f}): {_PAIRED}")
+    return pd.Series([found.get(place, "") for place in gaps.index], gaps.index)
 
 
 def _when(condition: pd.Series, reason: str) -> pd.Series:

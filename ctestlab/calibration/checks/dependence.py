@@ -16,6 +16,7 @@ EXCESS_MATTERS = 0.2  # Christensen, Makransky and Horton (2017)
 SIMULATIONS = 19  # a sound test exceeds them all once in twenty times
 _LEAST_ALIKE = 5  # people with both gaps right, and with both wrong; Q3 is erratic with fewer
 _MOST_GAPS, _MOST_CELLS, _MOST_PEOPLE = 400, 5e6, 2000  # of a table of people by gaps
+_STRONG = 0.4  # a Q3; many neighbouring gaps have less, and the dispersion allows for them
 _COMPONENTS = 3
 PAIR = ["passage_id", "gap", "other_passage_id", "other_gap"]
 
@@ -85,6 +86,24 @@ def gap_pairs(residuals: Residuals) -> pd.DataFrame:
         people=people, q3=q3, excess=excess, dependent=sure & (excess >= EXCESS_MATTERS)
     )
     return table.sort_values(["dependent", "excess"], ascending=False, ignore_index=True)
+
+
+def faulty_pairs(pairs: pd.DataFrame, groups: pd.DataFrame) -> tuple[pd.DataFrame, pd.DataFrame]:
+    """Return ``pairs`` with ``revise`` for the strongly dependent, and the comparisons of groups.
+
+    Two dependent gaps that both seem to favour a group have one cause, such as a column that was
+    copied or split wrongly. They count as a pair to revise, and are no longer flagged.
+    """
+    flagged = groups[groups["flagged"].astype(bool)]
+    sides = [pd.MultiIndex.from_frame(pairs[side]) for side in (PAIR[:2], PAIR[2:])]
+    revise, cleared = pairs["dependent"] & (pairs["q3"] >= _STRONG), []
+    for _, own in flagged.groupby("group"):
+        places = pd.MultiIndex.from_frame(own[PAIR[:2]])
+        both = pairs["dependent"] & sides[0].isin(places) & sides[1].isin(places)
+        cleared += list(own.index[places.isin([*sides[0][both], *sides[1][both]])])
+        revise |= both
+    still = groups["flagged"].astype(bool) & ~groups.index.isin(cleared)
+    return pairs.assign(revise=revise), groups.assign(flagged=still)
 
 
 def components(residuals: Residuals, luck_sd: float, by_passages: bool = False) -> pd.DataFrame:

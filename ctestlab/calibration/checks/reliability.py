@@ -1,4 +1,4 @@
-"""Cronbach's α with passages as the items, and each booklet's α, abilities and errors."""
+"""Cronbach's α with passages or gaps as the items, and each booklet's α, abilities and errors."""
 
 from dataclasses import dataclass
 
@@ -13,7 +13,7 @@ from ctestlab.calibration.model import Calibration
 from ctestlab.calibration.scoring import score_marks
 
 MOST_BOOKLETS = 500  # beyond that, as in adaptive tests, nearly everyone has one of their own
-_ENOUGH_FOR_ALPHA = 10
+_ENOUGH_FOR_ALPHA, _MOST_PEOPLE = 10, 10_000
 
 
 @dataclass(frozen=True)
@@ -60,6 +60,15 @@ class ScoreVariance:
         ratios = fdtri(len(self.person_effect) - 1, self.freedom, [0.95, 0.05])
         low, high = 1 - (1 - self.alpha()) * ratios
         return float(low), float(high)
+
+
+def alpha_by_gaps(design: Design, began: np.ndarray) -> float:
+    """Return α as if gaps were independent. A large study gives a sample of those who ``began``."""
+    people = np.random.default_rng(0).permutation(np.flatnonzero(began))[:_MOST_PEOPLE]
+    rows = np.isin(design.person, people)
+    return ScoreVariance.of(
+        design.person[rows], design.gap[rows], design.correct[rows] * 1.0
+    ).alpha()
 
 
 def booklet_table(design: Design, people: pd.DataFrame) -> pd.DataFrame:
