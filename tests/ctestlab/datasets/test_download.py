@@ -10,7 +10,7 @@ from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 
 import pytest
 
-from ctestlab.datasets import download, registry
+from ctestlab.datasets import download, public, registry
 from ctestlab.datasets.download import DataUnavailableError, Pin
 
 CONTENT = b"passage\tlevel\n" * 100
@@ -126,7 +126,7 @@ def test_a_busy_server_is_asked_again(serve):
 
 
 def test_many_files_take_one_request_and_each_is_checked(serve, monkeypatch):
-    asked, onestop = serve(""), registry.datasets()["onestop"]
+    asked, onestop = serve(""), public.datasets()["onestop"]
     monkeypatch.setattr(registry.Dataset, "address", PINS["file.tsv"].url)
     monkeypatch.setattr(registry, "_HOST", PINS["file.tsv"].url)
     files = {name: hashlib.sha256(content).hexdigest() for name, content in ARTICLES.items()}
