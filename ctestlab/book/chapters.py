@@ -4,6 +4,7 @@ import contextlib
 import json
 import os
 import sys
+import threading
 import time
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from multiprocessing.pool import ThreadPool
@@ -15,7 +16,7 @@ import nbformat
 from nbformat import NotebookNode
 
 from ctestlab.book import inputs
-from ctestlab.book.execution import ChapterError, MissingDataError, execute
+from ctestlab.book.execution import ChapterError, Kernel, MissingDataError, execute
 from ctestlab.book.parameters import read_parameters, share_out
 from ctestlab.book.sources import ROOT, code_cells, read_chapter
 from ctestlab.chapter.checksums import digest
@@ -64,15 +65,20 @@ def as_executed(
     """
     cores = joblib.cpu_count()
     jobs = max(1, min(jobs or min(cores, _MOST_JOBS), len(notebooks)))
+    kernels, worker = contextlib.ExitStack(), threading.local()
+
+    def start_worker() -> None:
+        worker.kernel = kernels.enter_context(Kernel(max(1, cores // jobs)))
 
     def run(name: str) -> tuple[str, str | ChapterError]:
         try:
-            return name, _fill(name, notebooks[name], values[name], max(1, cores // jobs), cache)
+            return name, _fill(name, notebooks[name], values[name], worker.kernel, cache)
         except ChapterError as error:
             return name, error
 
     errors: list[ChapterError] = []
-    with ThreadPool(jobs) as pool:  # unlike an executor's, its threads do not hold up Ctrl-C
+    # Unlike an executor's, a pool's threads do not hold up Ctrl-C.
+    with kernels, ThreadPool(jobs, start_worker) as pool:
         for count, (name, outcome) in enumerate(pool.imap_unordered(run, notebooks), 1):
             state = "FAILED" if isinstance(outcome, ChapterError) else outcome
             print(f"[{count}/{len(notebooks)}] {name}: {state}", file=sys.stderr, flush=True)
@@ -87,7 +93,7 @@ def as_executed(
 
 
 def _fill(
-    name: str, notebook: NotebookNode, given: Mapping[str, Any], threads: int, cache: bool
+    name: str, notebook: NotebookNode, given: Mapping[str, Any], kernel: Kernel, cache: bool
 ) -> str:
     """Put outputs into the notebook, from the cache if they still hold, and say how it went."""
     start = time.monotonic()
@@ -96,7 +102,7 @@ def _fill(
     values = defaults | given
 
     def run_now() -> dict[str, Any]:
-        return execute(name, notebook, given, threads) | {"models": inputs.models(values)}
+        return execute(name, notebook, given, kernel) | {"models": inputs.models(values)}
 
     cache = cache and not values.get("save_to")  # only a real run writes the files
     run, unchanged = _remembered(name, notebook, values, run_now) if cache else (run_now(), False)

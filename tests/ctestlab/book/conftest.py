@@ -5,6 +5,7 @@ import pytest
 import yaml
 from nbformat import v4
 
+from ctestlab.book.execution import Kernel
 from ctestlab.book.sources import ROOT
 
 PARAMETERS = """study = "sample"  # the data
@@ -22,6 +23,12 @@ def say(text):
 @pytest.fixture
 def own_cache(tmp_path, monkeypatch):
     monkeypatch.setenv("CTESTLAB_CACHE", str(tmp_path / "cache"))
+
+
+@pytest.fixture
+def kernel():
+    with Kernel() as kernel:
+        yield kernel
 
 
 class TinyBook:

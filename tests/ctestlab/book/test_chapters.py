@@ -44,7 +44,7 @@ def test_a_kernel_that_dies_is_reported_with_its_cell(book):
         execute_chapters(["bad"], root=book.root)
 
 
-def test_a_run_tells_which_modules_it_imported_and_which_data_it_read(book):
+def test_a_run_tells_which_modules_it_imported_and_which_data_it_read(book, kernel):
     late = """def late():
     from ctestlab.datasets import registry
     from ctestlab.datasets.public.clear import DATASET
@@ -52,10 +52,19 @@ def test_a_run_tells_which_modules_it_imported_and_which_data_it_read(book):
     DATASET.file(*DATASET.files)
 late()
 print = json = None"""
-    run = execute("one", book.add("one", late), {}, threads=1)
+    run = execute("one", book.add("one", late), {}, kernel)
     assert (run["datasets"], len(run["outputs"])) == (["clear"], 3)
     assert "ctestlab.datasets.registry" in run["modules"]
     assert set(run["modules"]) < set(inputs.module_checksums())
+
+
+def test_a_chapter_inherits_the_libraries_of_the_last_and_nothing_else(book, kernel):
+    first = "import wave, features.errors\nfeatures.errors.left = left = 1"
+    execute("first", book.add("first", first), {}, kernel)
+    second = "import sys\nsay(('wave' in sys.modules, 'left' in dir(), 'features' in sys.modules))"
+    run = execute("second", book.add("second", second), {}, kernel)
+    assert run["outputs"][-1][0].data["text/markdown"] == "(True, False, False)"
+    assert run["modules"] == []
 
 
 def test_data_that_cannot_be_had_is_told_from_other_failures(book):

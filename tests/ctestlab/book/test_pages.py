@@ -55,7 +55,7 @@ def test_a_file_is_folded_in_jupyter_and_holds_each_picture_once(book):
 def stored_outputs(monkeypatch):
     """Let each chapter's run give the outputs that it is stored with; one called bad fails."""
 
-    def execute(name, notebook, values, _threads):
+    def execute(name, notebook, values, _kernel):
         if name == "bad":
             raise ChapterError("It failed.")
         assert values["study"] == "public"

@@ -103,7 +103,7 @@ def test_the_citation_names_this_version():
     assert citation["version"] == __version__
 
 
-def test_nbval_fails_on_a_changed_number_but_not_on_changed_pixels(tmp_path):
+def test_nbval_fails_on_a_changed_number_but_not_on_changed_pixels(tmp_path, kernel):
     table = 'show_table(pd.DataFrame({"r": [0.8123]}), "Fit.", "Simulated people.")'
     figure = 'show_figure(new_figure(height=1)[0], "A slope of 0.81.", "Simulated people.")'
     sentence = 'say("r is {r}.", r=0.8123)'
@@ -111,7 +111,7 @@ def test_nbval_fails_on_a_changed_number_but_not_on_changed_pixels(tmp_path):
     cases += [(table, "", ""), (sentence, "", ""), (figure, "iVBOR", "iVBORAAAA")]
     cases += [(code, "0.81", "0.82") for code in (table, sentence, figure)]
     notebook = v4.new_notebook(cells=[v4.new_code_cell(code) for code, _, _ in cases])
-    run = execute("changed", notebook, {}, threads=1)
+    run = execute("changed", notebook, {}, kernel)
     for cell, outputs, (_, old, new) in zip(notebook.cells, run["outputs"], cases, strict=True):
         cell.outputs, cell.execution_count = outputs, 1
         for output in cell.outputs:
