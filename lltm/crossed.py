@@ -245,9 +245,8 @@ def _sd_interval(
     guess = np.linalg.inv(
         np.linalg.inv(covariance) + np.linalg.inv(model.curvature(point).covariance) / 10
     )
-    profile = _Profile(
-        model, rows, point, loss, guess, min(se, max(sd, 0.3 * np.linalg.norm(rows)))
-    )
+    rough = float(min(se, max(sd, 0.3 * np.linalg.norm(rows))))
+    profile = _Profile(model, rows, point, loss, guess, rough)
     return profile.end(-1), profile.end(1)
 
 
@@ -283,7 +282,7 @@ class _Profile:
                 return np.inf if side > 0 else np.nan
             inside, outside = ((found, z), outside) if z < _Z else (inside, (found, z))
             if outside:
-                aim = np.interp(_Z, [inside[1], outside[1]], [inside[0], outside[0]])
+                aim = float(np.interp(_Z, [inside[1], outside[1]], [inside[0], outside[0]]))
             else:
                 aim = sd + (found - sd) * min(3, 1.05 * _Z / z)
             self.target = max(aim + self.target - found, 0)  # the spring gives a little

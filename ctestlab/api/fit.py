@@ -72,7 +72,8 @@ class LLTMFit:
         self.coefficients = pd.DataFrame(columns, terms)
         self.covariance = pd.DataFrame(fit.covariance, terms, terms)
 
-        sds, correlations = {}, {}
+        sds: dict[str, np.ndarray] = {}
+        correlations = {}
         self.effects: dict[str, pd.DataFrame] = {}
         for label, effect in model.random.items():
             covariance, names = fit.effect_covariance[label], effect.names

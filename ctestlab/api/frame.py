@@ -2,7 +2,7 @@
 
 import difflib
 from collections.abc import Callable, Iterable, Mapping
-from typing import Any
+from typing import Any, TypeAlias
 
 import pandas as pd
 
@@ -11,7 +11,7 @@ from ctestlab.study import Study
 from ctestlab.study.findings import listed
 
 # A feature's name, a function of a gap, or a user's own columns.
-Feature = str | Callable[[Any], Any] | pd.DataFrame | pd.Series
+Feature: TypeAlias = str | Callable[[Any], Any] | pd.DataFrame | pd.Series
 
 _GAP = ["passage_id", "gap"]
 _KEYS = ["person_id", *_GAP, "gap_id", "word", "source_id"]

@@ -1,6 +1,6 @@
 """What the answers cannot tell: collinear terms, separation, and effects that repeat others."""
 
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterator, Mapping
 
 import numpy as np
 from scipy import linalg
@@ -31,7 +31,7 @@ def aliases(design: np.ndarray) -> dict[int, list[int]]:
     return found
 
 
-def collinear_note(name: str, others: Sequence[str]) -> str:
+def collinear_note(name: str, others: np.ndarray) -> str:
     """Say why a column was dropped."""
     if set(others) <= {"Intercept"}:
         return (
@@ -44,7 +44,7 @@ def collinear_note(name: str, others: Sequence[str]) -> str:
     )
 
 
-def nearly_collinear(design: np.ndarray, names: Sequence[str]) -> Iterator[str]:
+def nearly_collinear(design: np.ndarray, names: np.ndarray) -> Iterator[str]:
     """Name the columns whose variance is inflated a thousandfold by the others."""
     products, sums = design.T @ design, design.sum(axis=0)
     lengths = np.sqrt(products.diagonal())
@@ -52,7 +52,7 @@ def nearly_collinear(design: np.ndarray, names: Sequence[str]) -> Iterator[str]:
     inflation = inverse.diagonal() * (1 - (sums / lengths) ** 2 / len(design))
     if (inflation > _INFLATED).any():
         yield (
-            f"{listed(np.array(names)[inflation > _INFLATED])}: nearly collinear, with variance "
+            f"{listed(names[inflation > _INFLATED])}: nearly collinear, with variance "
             f"inflated up to {inflation.max():,.0f}-fold, so their separate effects are barely "
             "known. Drop one, or center() a predictor before it is squared or multiplied."
         )

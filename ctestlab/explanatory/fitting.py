@@ -115,7 +115,8 @@ def fit_formula(text: str, data: pd.DataFrame, steps: int) -> Model:
         notes.append(_separation_note(names[infinite], separated))
         ridge[infinite] = _SEPARATED_RIDGE * np.mean(matrix[:, infinite] ** 2, axis=0)
 
-    random, codes, slopes = {}, {}, {}
+    random: dict[str, RandomEffect] = {}
+    codes, slopes = {}, {}
     for bar in formula.bars:
         label = f"{' + '.join(map(str, bar.terms))} | {':'.join(bar.grouping)}"
         effect, groups, values = _random_effect(label, bar, frame)

@@ -27,13 +27,11 @@ def variance_parameters(model: Model) -> set[frozenset[str]]:
 
 def same_answers(one: Model, other: Model) -> bool:
     """Whether two models were fitted to the same rows, in any order."""
+    if np.array_equal(one.correct, other.correct):
+        return True
     shared = one.frame.columns.intersection(other.frame.columns)
-    return np.array_equal(one.correct, other.correct) or (
-        one.formula.response == other.formula.response
-        and np.array_equal(
-            *(np.sort(hash_pandas_object(m.frame[shared], False)) for m in (one, other))
-        )
-    )
+    ours, theirs = (np.sort(hash_pandas_object(m.frame[shared], index=False)) for m in (one, other))
+    return one.formula.response == other.formula.response and np.array_equal(ours, theirs)
 
 
 def is_nested(small: Model, large: Model) -> bool:
