@@ -156,11 +156,16 @@ def setup(app: Sphinx) -> dict[str, bool]:
 
 
 def _inline(writer: HTML5Translator, node: nodes.math) -> None:
-    writer.body.append(convert(node.astext()))
+    writer.body.append(_mathml(node, "inline"))
     raise nodes.SkipNode
 
 
 def _block(writer: HTML5Translator, node: nodes.math_block) -> None:
     writer.body.append(writer.starttag(node, "div", CLASS="equation"))
-    writer.body.append(convert(node.astext(), display="block") + "</div>")
+    writer.body.append(_mathml(node, "block") + "</div>")
     raise nodes.SkipNode
+
+
+def _mathml(node: nodes.Element, display: str) -> str:
+    # TeX puts a thin space after a function's name, and the converter does not.
+    return convert(node.astext().replace(r"\log ", r"\log\, "), display=display)
