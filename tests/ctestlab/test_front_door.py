@@ -88,3 +88,15 @@ def test_the_shipped_weights_save_load_score_and_update(tmp_path):
     assert (scores["predicted_share"] == 1).all()
     assert scores["ability"].corr(updated.people["ability"]) > 0.98
     assert updated.gaps.equals(ctestlab.calibrate(study).gaps)
+
+
+def test_the_readmes_lines_run_as_written(tmp_path, monkeypatch):
+    readme = (Path(__file__).parents[2] / "README.md").read_text(encoding="utf-8")
+    monkeypatch.chdir(tmp_path)
+    ctestlab.write_template("pilot")
+    ctestlab.write_template("next_term")
+    pd.read_csv("pilot/passages.csv").head(1).to_csv("new_passages.csv", index=False)
+    names = {}
+    exec(readme.split("```python")[1].split("```")[0], names)
+    scores = ctestlab.load("bank").score("next_term")
+    np.testing.assert_allclose(scores["ability"], names["calibration"].people["ability"], atol=1e-4)
