@@ -8,6 +8,8 @@ from .api.fit import fit_lltm as fit_lltm
 from .api.study import Study as Study
 from .api.study import load_study as load_study
 from .api.study import read_study as read_study
+from .api.totals import TotalsFit as TotalsFit
+from .api.totals import fit_totals as fit_totals
 from .book import build_book as build_book
 from .dimensions import passage_rates as passage_rates
 from .errors import InputError as InputError

@@ -221,7 +221,7 @@ class Calibration:
         in_bank = {
             "people": pd.DataFrame(columns=["person_id"]).assign(ability=0.0, se=0.0),
             "passages": self.bank.passage_table.reset_index(),
-            "gaps": self.bank.gap_table.reset_index(),
+            "gaps": self.bank.measured_gaps.reset_index(),
         }
         return {
             name: read_table(saved) if (saved := self.files.get(f"{name}.csv")) else table

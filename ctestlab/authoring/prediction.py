@@ -45,7 +45,8 @@ def is_piloted(passages: Mapping[str, Passage], order: Order) -> bool:
 
 def _saved_ids(passages: Mapping[str, Passage], order: Order) -> list[str]:
     saved = order.calibration.passages if order.calibration else {}
-    ids = {passage: id_ for id_, passage in saved.items()}
+    by_totals = order.calibration.by_totals if order.calibration else ()
+    ids = {passage: id_ for id_, passage in saved.items() if id_ not in by_totals}
     found = [ids[passage] for passage in passages.values() if passage in ids]
     return found if len(found) == len(passages) else []
 

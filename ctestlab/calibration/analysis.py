@@ -45,10 +45,12 @@ def analyse(study: Study, plan: Plan | None = None) -> Results:
     key_check = key.key_candidates(wrong, scored, variance)
     difficulty = calibration.gap_table["difficulty"]
     groups = shifts.group_differences(counted, difficulty, judged.dispersion)
-    pairs, groups = dependence.faulty_pairs(dependence.gap_pairs(judged), groups)
+    of_totals = study.totals is not None
+    shown = slice(0 if of_totals else None)  # nothing is said of gaps whose marks stand for totals
+    pairs, groups = dependence.faulty_pairs(dependence.gap_pairs(judged)[shown], groups)
     testlet = dependence.testlet_sd(judged)
     gaps = _gap_table(fitted, judged)
-    gaps = gaps.join(decisions.decide_gaps(gaps, key_check, groups, drift, pairs))
+    gaps = gaps.join(decisions.decide_gaps(gaps, key_check, groups, drift, pairs))[shown]
     passages = _passage_table(fitted, judged)
     passages = passages.join(decisions.decide_passages(passages, gaps, groups, drift))
     if plan.not_reached == "wrong":
@@ -72,8 +74,8 @@ def analyse(study: Study, plan: Plan | None = None) -> Results:
         curves=fit.observed_curves(judged),
         gap_curves=fit.observed_gap_curves(judged, worst),
         pairs=pairs,
-        components=dependence.components(judged, np.nan_to_num(testlet.sd)),
-        person_fit=person_fit(judged),
+        components=dependence.components(judged, np.nan_to_num(testlet.sd), of_totals),
+        person_fit=person_fit(judged, by_gaps=not of_totals),
         wrong_answers=wrong.commonest(people["ability"].to_numpy()),
         left_out=study.left_out,
         weights=weights,
@@ -153,6 +155,7 @@ def _summary(
     began = np.bincount(design.person, fitted.evidence.counted) > 0
     variance = _of_those_who_began(design, began, variance)
     alpha_low, alpha_high = variance.interval()
+    of_totals = study.totals is not None
     accent_answers, accent_people = wrong.accents()
     return Summary(
         name=study.name,
@@ -162,7 +165,7 @@ def _summary(
         alpha=variance.alpha(),
         alpha_low=alpha_low,
         alpha_high=alpha_high,
-        alpha_by_gaps=reliability.alpha_by_gaps(design, began),
+        alpha_by_gaps=np.nan if of_totals else reliability.alpha_by_gaps(design, began),
         testlet=testlet,
         mean=fitted.linked.fit.mean,
         sd=fitted.linked.fit.sd,
@@ -184,6 +187,8 @@ def _summary(
         regapped=fitted.ties.regapped,
         fresh=fitted.ties.fresh,
         repeated=fitted.repeated,
+        of_totals=of_totals,
+        summed=fitted.summed,
         forgiven=fitted.forgiven,
         unanswered=list(study.passage_info.index.difference(design.passage_ids, sort=False)),
         absent=len(study.people) - len(design.person_ids),

@@ -185,6 +185,7 @@ def added(ties: Ties, new: Calibration, update: bool) -> Calibration:
         sources={**bank.sources, **new.sources},
         seen=seen.to_dict(),
         sittings=(*bank.sittings, *new.sittings),
+        by_totals=bank.by_totals.difference(new.passage_table.index) | new.by_totals,
     )
 
 

@@ -28,6 +28,7 @@ class Evidence:
         held: those estimates are anchors, and do not move.
         equal_groups: the takers of all booklets are equally able.
         features, prior: of the gap model, if the text is used.
+        fixed: the prior's spreads that are not to be learnt.
     """
 
     counted: np.ndarray
@@ -37,6 +38,7 @@ class Evidence:
     equal_groups: bool = False
     features: np.ndarray | None = None
     prior: lltm.Prior | None = None
+    fixed: tuple[str, ...] = ()
 
 
 @dataclass(frozen=True)
@@ -77,7 +79,7 @@ def estimate(design: Design, evidence: Evidence) -> Linked:
         unlinked=unlinked,
         earlier=evidence.earlier,
         anchors=known & evidence.held,
-        fixed=["group"] if evidence.equal_groups else [],
+        fixed=[*evidence.fixed, *["group"] * evidence.equal_groups],
     )
     allowance = _UNLINKED_SE**2 * unlinked
     booklet_variance = _booklet_variances(design, fit.passage_covariance)[design.booklet]

@@ -6,14 +6,14 @@ from dataclasses import dataclass, replace
 import numpy as np
 import pandas as pd
 
-from ctestlab.calibration import gap_model, sittings
+from ctestlab.calibration import gap_model, sittings, totals
 from ctestlab.calibration.anchoring import Ties, added, tie
 from ctestlab.calibration.design import Design, mean_by
 from ctestlab.calibration.estimation import Evidence, Linked, estimate
 from ctestlab.calibration.levels import link_text
 from ctestlab.calibration.model import Calibration, Conditions, Population, Scale
 from ctestlab.calibration.plan import Plan, check_conditions, check_language
-from ctestlab.calibration.revisions import with_texts
+from ctestlab.calibration.revisions import revised, with_texts
 from ctestlab.study import Study
 from ctestlab.study.marking import with_policy
 from ctestlab.study.stopping import is_blank
@@ -33,6 +33,7 @@ class Fitted:
         without_text: why the text models were not used; see `Summary`.
         repeated: the passages to which the anchor holds these same people's answers.
         forgiven: how many answers only lenient marking accepts.
+        summed: the passages that the anchor knows only by totals, for whose sake marks were summed.
     """
 
     calibration: Calibration
@@ -46,6 +47,7 @@ class Fitted:
     without_text: str
     repeated: list[str]
     forgiven: int
+    summed: list[str]
 
 
 def fit_study(study: Study, plan: Plan) -> Fitted:
@@ -53,12 +55,17 @@ def fit_study(study: Study, plan: Plan) -> Fitted:
     conditions = plan.conditions(_language(study, plan))
     study = with_texts(study, plan.anchor)
     strictly_right = study.answers["correct"].sum()
-    study = with_policy(study, conditions.marking)
+    study = study if study.totals is not None else with_policy(study, conditions.marking)
+    forgiven = int(study.answers["correct"].sum() - strictly_right)
+    bank = plan.anchor and revised(plan.anchor, study.passages)
+    summed = _known_by_totals(study, bank, plan)
+    if of_totals := study.totals is not None or bool(summed):
+        study = totals.as_marks(study, bank, plan.release)
     design, not_reached = Design.of(study), study.not_reached()
     taken = {id_: study.passages[id_] for id_ in design.passage_ids if id_ in study.passages}
     counts = _counts(study, design, not_reached) | (plan.not_reached == "wrong")
     counted = study if counts.all() else replace(study, answers=study.answers[counts])
-    sitting = sittings.sitting_of(design)
+    sitting = sittings.sitting_of(design, of_totals)
     repeated = sittings.check(study.name, sitting, plan)
     ties = tie(counted, design, taken, plan)
     evidence = Evidence(
@@ -70,7 +77,9 @@ def fit_study(study: Study, plan: Plan) -> Fitted:
     )
     no_text = _without_text(design, taken, conditions, plan)
     try:
-        if plan.gap_model and not no_text:
+        if of_totals:
+            evidence = totals.with_shapes(evidence, design, bank)
+        elif plan.gap_model and not no_text:
             evidence = _with_text(evidence, design, taken, conditions, plan)
     except ModelUnavailableError:
         no_text = "unavailable"
@@ -82,13 +91,31 @@ def fit_study(study: Study, plan: Plan) -> Fitted:
         sources=_sources(study, design),
         sittings=(sittings.recorded(sitting, list(moved)),),
     )
-    calibration = added(ties, own, plan.update)
-    if not no_text:
-        weights = gap_model.learn_weights(calibration) if plan.gap_model else None
-        calibration = replace(calibration, text=link_text(calibration), gap_weights=weights)
-    forgiven = int(design.correct.sum() - strictly_right)
-    found = design, ties, evidence, linked, counted, no_text, repeated, forgiven
+    calibration = added(ties, totals.by_passage(own) if of_totals else own, plan.update)
+    if of_totals and bank:
+        calibration = totals.with_measured_gaps(calibration, bank, design)
+    try:
+        calibration = calibration if no_text else _with_text_models(calibration, plan)
+    except ModelUnavailableError:
+        no_text = "unavailable"
+    found = design, ties, evidence, linked, counted, no_text, repeated, forgiven, summed
     return Fitted(calibration, study, not_reached, *found)
+
+
+def _known_by_totals(study: Study, bank: Calibration | None, plan: Plan) -> list[str]:
+    """A stand-in cannot anchor a real gap, so a study with such an anchor counts by its totals."""
+    if bank is None or not bank.by_totals:
+        return []
+    anchors = bank.by_totals.intersection(bank.gap_table.index.unique("passage_id"))
+    return sorted(
+        anchors.difference(plan.release).intersection(study.answers["passage_id"].unique())
+    )
+
+
+def _with_text_models(calibration: Calibration, plan: Plan) -> Calibration:
+    learns = plan.gap_model and len(calibration.measured_gaps)
+    weights = gap_model.learn_weights(calibration) if learns else None
+    return replace(calibration, text=link_text(calibration), gap_weights=weights)
 
 
 def _counts(study: Study, design: Design, not_reached: np.ndarray) -> np.ndarray:

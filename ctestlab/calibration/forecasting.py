@@ -1,7 +1,7 @@
 """Predicted gaps, and how the doubt about them carries into error rates and abilities."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 import pandas as pd
@@ -118,10 +118,17 @@ class GapForecast:
         return pd.DataFrame(columns, design.person_ids)
 
 
-def forecast(calibration: Calibration, passages: Mapping[str, Passage]) -> GapForecast:
-    """Give each gap its calibrated value, under whatever id, or else its prediction."""
+def forecast(
+    calibration: Calibration, passages: Mapping[str, Passage], to_score: bool = False
+) -> GapForecast:
+    """Give each gap its calibrated value, under whatever id, or else its prediction.
+
+    The stand-in gaps of a passage that is known by its totals serve only ``to_score``.
+    """
     model = calibration.gap_weights or gap_model.learn_weights(calibration)
     features = gap_model.features_of(passages, model.feature_names, calibration.conditions)
+    if not to_score:
+        calibration = replace(calibration, gap_table=calibration.measured_gaps)
     return GapForecast.of(model.prior, features, _saved_gaps(calibration, passages))
 
 

@@ -74,6 +74,11 @@ def with_gap_weights(calibration: Calibration) -> Calibration:
     """Learn a calibration's gap model now if it was saved without one."""
     if calibration.gap_weights:
         return calibration
+    if calibration.measured_gaps.empty:
+        raise InputError(
+            "This calibration rests on totals, which do not show what makes a gap hard. Predict "
+            "with the shipped weights, or calibrate answers to single gaps."
+        )
     if len(calibration.passages) < len(calibration.passage_table):
         raise InputError(
             "This calibration lacks its passages' texts, so it cannot learn to predict others. "
@@ -167,7 +172,7 @@ def learn_weights(calibration: Calibration) -> GapWeights:
     """Move the shipped weights by all that the calibration's answers say of its gaps."""
     from ctestlab.calibration.pretrained.gaps import language_model_of
 
-    gaps, conditions, scale = calibration.gap_table, calibration.conditions, calibration.scale
+    gaps, conditions, scale = calibration.measured_gaps, calibration.conditions, calibration.scale
     names = shipped_names(conditions)
     features = features_of(calibration.passages, names, conditions).loc[gaps.index]
     prior = shipped_prior(features, error_rate(gaps["difficulty"], 1.0).mean(), conditions)

@@ -157,6 +157,7 @@ class Calibration:
         text, gap_weights: None if no text model was used.
         sources: the source text of each passage that names one.
         seen: how many people have seen each passage, in any sitting.
+        by_totals: the passages known only by their totals, whose gaps are stand-ins; see `totals`.
     """
 
     passages: Mapping[str, Passage]
@@ -170,6 +171,12 @@ class Calibration:
     sources: Mapping[str, str] = field(default_factory=dict)
     seen: Mapping[str, int] = field(default_factory=dict)
     sittings: tuple[Sitting, ...] = ()
+    by_totals: frozenset[str] = frozenset()
+
+    @property
+    def measured_gaps(self) -> pd.DataFrame:
+        """The rows of ``gap_table`` that rest on answers to single gaps."""
+        return self.gap_table[~self.gap_table.index.isin(self.by_totals, level="passage_id")]
 
     @property
     def is_pretrained(self) -> bool:

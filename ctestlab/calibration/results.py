@@ -36,6 +36,8 @@ class Summary:
             ``language`` or ``unavailable``.
         freed, regapped, fresh: as in `anchoring.Ties`.
         repeated: the passages to which the anchor holds these same people's answers.
+        of_totals: the study was calibrated by its totals, so no gap is judged.
+        summed: the passages that the anchor knows only by totals, for whose sake marks were summed.
         forgiven: how many answers only lenient marking accepts.
         unanswered, absent: the listed passages, and the number of listed people, without answers.
         checksums: the SHA-256 of the ``marked answers``, and of any ``passages`` with their keys.
@@ -71,6 +73,8 @@ class Summary:
     regapped: list[str] = field(default_factory=list)
     fresh: list[str] = field(default_factory=list)
     repeated: list[str] = field(default_factory=list)
+    of_totals: bool = False
+    summed: list[str] = field(default_factory=list)
     forgiven: int = 0
     unanswered: list[str] = field(default_factory=list)
     absent: int = 0

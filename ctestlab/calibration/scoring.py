@@ -8,6 +8,7 @@ import pandas as pd
 from scipy.special import log_expit
 
 import lltm
+from ctestlab.calibration import totals
 from ctestlab.calibration.design import Design, mean_by
 from ctestlab.calibration.forecasting import forecast
 from ctestlab.calibration.gap_model import ready_to_predict
@@ -30,7 +31,12 @@ def score(calibration: Calibration, study: Study, *, unpiloted: bool = False) ->
     check_informative(calibration)
     study = _marked_as_calibrated(calibration, with_texts(study, calibration))
     study = _without_dropped(calibration, _by_its_policy(calibration, study))
-    check_filled(revised(calibration, study.passages), study)
+    known = revised(calibration, study.passages)
+    if study.totals is not None:
+        study = totals.as_marks(study, known)
+    else:
+        totals.check_whole(study, known, known.by_totals)
+        check_filled(known, study)
     design = Design.of(study)
     if unpiloted or calibration.is_pretrained:
         return _score_any(calibration, study, design)
@@ -50,7 +56,9 @@ def _score_any(calibration: Calibration, study: Study, design: Design) -> pd.Dat
     taken = {id_: study.passages[id_] for id_ in design.passage_ids}
     calibration = ready_to_predict(calibration, taken, study.given_language and study.language.code)
     scale = calibration.scale
-    found = forecast(calibration, taken).abilities(design, scale.prior_sd, scale.dispersion)
+    found = forecast(calibration, taken, to_score=True).abilities(
+        design, scale.prior_sd, scale.dispersion
+    )
     ability, se, share = found.to_numpy().T
     table = _table(ability, se, design.person, design.correct)
     table.insert(0, "person_id", design.person_ids)

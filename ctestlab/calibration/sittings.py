@@ -41,13 +41,15 @@ def sittings_of_format_1(gaps: pd.DataFrame) -> list[Sitting]:
     return known or [Sitting([], list(gaps["passage_id"].unique()), [estimates])]
 
 
-def sitting_of(design: Design) -> Sitting:
-    """Return all the checksums of a study's answers."""
+def sitting_of(design: Design, of_totals: bool = False) -> Sitting:
+    """Return all the checksums of a study's answers, which may stand for totals."""
     gaps = design.gaps.to_frame(index=False).assign(
         people=np.bincount(design.gap), error_rate=mean_by(design.gap, ~design.correct)
     )
     return Sitting(
-        sorted(_checksums(design)), list(design.passage_ids), sorted(_tallies(gaps).values())
+        sorted(_checksums(design, of_totals)),
+        list(design.passage_ids),
+        sorted(_tallies(gaps).values()),
     )
 
 
@@ -93,16 +95,18 @@ def _repeated(sittings: tuple[Sitting, ...], new: Sitting) -> set[str]:
     }
 
 
-def _checksums(design: Design) -> set[str]:
+def _checksums(design: Design, of_totals: bool) -> set[str]:
     """Return a checksum of each person's pattern of right and wrong answers.
 
-    Only a pattern that many might have, such as a perfect score, includes the person's id.
+    Only a pattern that many might have, such as a perfect score or a few totals, includes the
+    person's id.
     """
     marks = [[_digest(f"{id_} {gap} {mark}") for mark in (0, 1)] for id_, gap in design.gaps]
     sums = np.zeros(len(design.person_ids), np.uint64)
     np.add.at(sums, design.person, np.array(marks, np.uint64)[design.gap, design.correct * 1])
     right = np.bincount(design.person, design.correct)
     telling = np.minimum(right, np.bincount(design.person) - right) >= _TELLING
+    telling &= not of_totals
     people = zip(sums, design.person_ids, telling, strict=True)
     return {f"{_digest(f'{total} {tells or id_}'):016x}"[:12] for total, id_, tells in people}
 

@@ -41,6 +41,7 @@ def as_record(calibration: Calibration) -> dict[str, Any]:
     passages.insert(1, "text", calibration.marked_texts(ids))
     passages["source_id"] = [calibration.sources.get(id_, id_) for id_ in ids]
     passages["seen"] = calibration.exposure.to_numpy()
+    passages["by_totals"] = ids.isin(calibration.by_totals)
     return {
         "kind": KIND,
         "format": FORMAT,
@@ -62,6 +63,7 @@ def from_record(record: dict[str, Any]) -> Calibration:
     passages, gaps = pd.DataFrame(record["passages"]), pd.DataFrame(record["gaps"])
     passages = passages.astype({"passage_id": str, "text": str}).set_index("passage_id")
     gaps = gaps.astype({"passage_id": str, "gap": int}).set_index(["passage_id", "gap"])
+    by_totals = passages.get("by_totals", np.zeros(len(passages))).astype(bool)  # since format 3
     calibration = Calibration(
         passages={str(id_): parse_passage(text) for id_, text in passages["text"].items() if text},
         passage_table=passages[list(PASSAGE_COLUMNS)].astype(PASSAGE_COLUMNS),
@@ -74,6 +76,7 @@ def from_record(record: dict[str, Any]) -> Calibration:
         sources=passages["source_id"].astype(str).to_dict(),
         seen=passages["seen"].astype(int).to_dict(),
         sittings=tuple(Sitting(**sitting) for sitting in record["sittings"]),
+        by_totals=frozenset(passages.index[by_totals]),
     )
     _check(calibration)
     return calibration

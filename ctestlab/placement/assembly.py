@@ -125,7 +125,7 @@ def _in_order(about: pd.DataFrame, forms: np.ndarray) -> pd.DataFrame:
 
 def _scores(calibration: "Calibration", table: pd.DataFrame) -> pd.DataFrame:
     tables = {
-        form: score_table(calibration, {id_: calibration.passages[id_] for id_ in ids})
+        form: score_table(calibration, list(ids))
         for form, ids in table.groupby("form")["passage_id"]
     }
     return pd.concat(tables, names=["form"]).reset_index("form").reset_index(drop=True)

@@ -5,7 +5,6 @@ from pathlib import Path
 
 import pandas as pd
 
-from ctestlab.calibration.design import Design
 from ctestlab.calibration.model import Calibration
 from ctestlab.calibration.results import Results
 from ctestlab.placement import band_table, classification, fit_levels, read_cuts, with_bands
@@ -16,8 +15,10 @@ def banded_scores(
     scores: pd.DataFrame, study: Study, calibration: Calibration, cuts: str | Path
 ) -> pd.DataFrame:
     """Band a study's scores. Cuts typed as raw scores refer to its only booklet."""
-    design = Design.of(study)
-    form = [] if design.booklet.any() else list(design.passage_ids)
+    taken = study.scores()
+    sizes = taken.groupby("passage_id", sort=False)["gaps"].agg(["size", "nunique"])
+    alike = (sizes["size"] == len(scores)).all() and (sizes["nunique"] == 1).all()
+    form = list(sizes.index) if alike else []
     return with_bands(scores, read_cuts(cuts, calibration, form))
 
 

@@ -142,22 +142,22 @@ def _form(
     """Find the passages that the raw scores count: in one cell, or one in each row."""
     if calibration is None:
         raise InputError(f"{table.name}: raw scores need the calibration that holds their form.")
-    ids: list[str] = []
+    ids, saved = list[str](), calibration.passage_table.index
     for row, cell in table.cells[column].items() if column is not None else ():
         whole = values.tidy_id(cell)
-        for part in [whole] if whole in calibration.passages else re.split(r"\s*[,;|\n]\s*", whole):
-            named = [part] if part in calibration.passages else part.split()
+        for part in [whole] if whole in saved else re.split(r"\s*[,;|\n]\s*", whole):
+            named = [part] if part in saved else part.split()
             ids += named
-            if unknown := [id_ for id_ in named if id_ not in calibration.passages]:
+            if unknown := [id_ for id_ in named if id_ not in saved]:
                 found.fault(
                     table.place([row], column),
                     f"the calibration has no passage {listed(map(quoted, unknown))}. "
-                    f"Choose from {listed(calibration.passages)}.",
+                    f"Choose from {listed(saved)}.",
                 )
     found.raise_faults()
     if ids:
         return list(dict.fromkeys(ids))
-    if not (default and set(default) <= set(calibration.passages)):
+    if not (default and set(default) <= set(saved)):
         raise InputError(
             f"{table.name}: raw scores belong to one form of calibrated passages. Add a column "
             "passages, and write that form's passage ids in its first cell, with commas between."
@@ -175,7 +175,7 @@ def _in_logits(
 ) -> np.ndarray:
     """Cut halfway between the abilities of a band's lowest score and of the score below it."""
     assert calibration is not None
-    ability = score_table(calibration, {id_: calibration.passages[id_] for id_ in ids})["ability"]
+    ability = score_table(calibration, ids)["ability"]
     gaps, found = len(ability) - 1, Findings()
     remedy = f"Give a whole number from 1 to {gaps}, the gaps that count in {listed(ids)}."
     impossible = starts[~starts.isin(range(1, gaps + 1))]

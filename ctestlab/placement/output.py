@@ -80,7 +80,7 @@ def _booklet(forms: Forms, number: int, scores: pd.DataFrame) -> Booklet:
         elif np.isnan(own).any():
             dropped = listed([f"gap {n}" for n in np.array(gaps)[np.isnan(own)]], len(gaps))
             notes[id_] = [f"Leave {dropped} out of the raw score, as in the calibration."]
-        else:
+        elif id_ not in forms.calibration.by_totals:
             rates[id_] = own.tolist()
     remark = "Error rates are the calibration's. "
     remark += f"The raw score runs from 0 to {scores['correct'].max()}"

@@ -45,6 +45,11 @@ def take_stock(
 ) -> Stock:
     """Gather the calibrated passages, and any gapped ones that are to be predicted from text."""
     saved, scale = calibration.passage_table, calibration.scale
+    if textless := [id_ for id_ in saved.index if id_ not in calibration.passages]:
+        raise InputError(
+            f"The calibration lacks the text of {listed(textless)}, so it cannot make a test. "
+            "Calibrate the study with its passages."
+        )
     new, sources = _new_passages(calibration, unpiloted, reading)
     passages = {id_: calibration.passages[id_] for id_ in saved.index} | new
     gaps = calibration.gap_table[["difficulty", "se"]].assign(slope=1.0)

@@ -46,6 +46,8 @@ def wright_map(results: Tables) -> Picture:
     """Draw people and gaps on one scale."""
     figure, (left, right) = new_figure(1, 2, height=4.6, sharey=True, width_ratios=[1, 3])
     ability, gaps = results.people["ability"], results.gaps["difficulty"]
+    item = "Passage" if gaps.empty else "Gap"  # a study of totals has no gaps
+    gaps = results.passages["difficulty"] if gaps.empty else gaps
     low, high = pd.concat([ability, gaps]).agg(["min", "max"])
     bins = np.arange(np.floor(low) - 0.125, high + 0.5, 0.25)
     left.hist(ability, bins.tolist(), orientation="horizontal", color=PALETTE[0], rwidth=0.9)
@@ -56,8 +58,8 @@ def wright_map(results: Tables) -> Picture:
         _gaps_by_passage(results, right)
     else:
         right.hist(gaps, bins.tolist(), orientation="horizontal", color=PALETTE[1], rwidth=0.9)
-        right.set(xlabel="Gaps")
-    return Picture(figure, "Wright map: abler people and harder gaps stand higher.")
+        right.set(xlabel=f"{item}s")
+    return Picture(figure, f"Wright map: abler people and harder {item.lower()}s stand higher.")
 
 
 def score_histogram(study: Study) -> Picture:
@@ -69,6 +71,18 @@ def score_histogram(study: Study) -> Picture:
     axes.yaxis.set_major_locator(MaxNLocator(integer=True))
     axes.set(xlabel="Gaps right (%)", ylabel="People")
     return Picture(figure, "The people's raw scores.")
+
+
+def expected_scores(curves: pd.DataFrame) -> Picture:
+    """Draw a line for each passage's column; the index is the ability."""
+    figure, axes = new_figure(height=3.4)
+    for number, (id_, curve) in enumerate(curves.items()):
+        turn, colour = divmod(number, len(PALETTE))
+        axes.plot(curve, color=PALETTE[colour], ls=["-", "--", ":"][turn], label=_label(id_))
+    axes.yaxis.set_major_locator(MaxNLocator(5, integer=True))
+    axes.set(xlabel="Ability (logits)", ylabel="Expected gaps right")
+    figure.legend(loc="outside right center", frameon=False, title="Passage")
+    return Picture(figure, "Each passage's expected score.")
 
 
 def difficulty_parts(gaps: pd.DataFrame) -> Picture:
@@ -112,7 +126,7 @@ def passage_curves(results: Results, most: int) -> Picture | None:
     panels = [
         (
             _label(id_, 14),
-            gaps.loc[gaps["passage_id"] == id_, "difficulty"],
+            results.calibration.gap_table.loc[id_, "difficulty"],
             curves[curves["passage_id"] == id_],
         )
         for id_ in judged.head(most)
@@ -180,7 +194,10 @@ def _gaps_by_passage(results: Tables, axes: Axes) -> None:
     passages, gaps = results.passages.sort_values("difficulty", kind="stable"), results.gaps
     place = pd.Index(passages["passage_id"]).get_indexer(gaps["passage_id"])
     sideways = (gaps["gap"] * 0.618 % 1 - 0.5) * 0.4  # spreads equal gaps, the same on every run
-    axes.scatter(place + sideways, gaps["difficulty"], s=12, color=PALETTE[1], lw=0, label="Gap")
+    if len(gaps):
+        axes.scatter(
+            place + sideways, gaps["difficulty"], s=12, color=PALETTE[1], lw=0, label="Gap"
+        )
     columns = range(len(passages))
     axes.scatter(columns, passages["difficulty"], s=30, marker="D", color="black", label="Passage")
     slant: dict[str, Any] = {"rotation": 45, "ha": "right"} if len(passages) > 4 else {}

@@ -58,10 +58,13 @@ def _data(results: Results) -> list[str]:
     return [
         f"We analysed the answers of {people} to "
         f"{counted(len(results.passages), 'C-test passage')} "
-        f"({counted(len(results.gaps), 'gap')}, {counted(summary.booklets, 'booklet')}) with "
+        f"({counted(results.passages['gaps'].sum(), 'gap')}, "
+        f"{counted(summary.booklets, 'booklet')}) with "
         f"ctestlab {__version__}.",
         f"Each gap was scored right or wrong against the key{lenient}; blanks were wrong."
         if summary.typed
+        else "Only each passage's total was used."
+        if summary.of_totals
         else "Each gap had been marked right or wrong.",
         f"Gaps that were not reached ({counted(summary.stopped, 'person', 'people')}) were treated "
         f"as {counts} in estimating difficulties, and as wrong in scoring."
@@ -71,11 +74,17 @@ def _data(results: Results) -> list[str]:
 
 
 def _model(results: Results) -> list[str]:
-    weights = results.calibration.gap_weights
+    calibration, of_totals = results.calibration, results.summary.of_totals
+    weights = not of_totals and calibration.gap_weights
     return [
         "Difficulties were estimated under the Rasch model (Rasch, 1960) with random effects of "
-        "passages and of gaps within them (De Boeck, 2008), by penalised marginal maximum "
-        "likelihood (Bock & Aitkin, 1981) with variances estimated from the data.",
+        f"passages{' and of gaps within them' * (not of_totals)} (De Boeck, 2008), by penalised "
+        "marginal maximum likelihood (Bock & Aitkin, 1981) with variances estimated from the data.",
+        "A total was modelled as the sum of its gaps, whose difficulties, where unknown, were "
+        f"taken to be normal within the passage with an SD of {calibration.scale.gap_sd:.1f} "
+        "logits."
+        if of_totals
+        else "",
         f"As in the linear logistic test model (Fischer, 1973; McCarthy et al., 2021), each gap's "
         f"prior mean was a weighted sum of {len(weights.feature_names)} features of its text (cf. "
         "Beinborn et al., 2014), whose weights had a prior learnt from earlier data."

@@ -23,7 +23,7 @@ def main_tables(results: Results, study: Study) -> dict[str, pd.DataFrame]:
     return {
         "people": study.annotated(scored),
         "passages": _as_bank(results.passages, results.calibration),
-        "gaps": _with_untaken(results.gaps, results.calibration.gap_table),
+        "gaps": _with_untaken(results.gaps, results.calibration.measured_gaps),
     }
 
 

@@ -17,7 +17,8 @@ def size(results: Results) -> str:
     """Say who the people are, and how large the study is."""
     return (
         f"{results.summary.people_note} {counted(len(results.people), 'person', 'people')}, "
-        f"{counted(len(results.passages), 'passage')} and {counted(len(results.gaps), 'gap')}, "
+        f"{counted(len(results.passages), 'passage')} and "
+        f"{counted(results.passages['gaps'].sum(), 'gap')}, "
         f"in {counted(results.summary.booklets, 'booklet')}."
     )
 
@@ -55,13 +56,15 @@ def targeting(results: Results) -> str:
             f"{right:.0%} of the answers were right. It takes {ENOUGH_PEOPLE} people to say "
             "whether the test is too easy or too hard for others like them."
         )
+    item = "passage" if gaps.empty else "gap"
+    gaps = results.passages["difficulty"] if gaps.empty else gaps
     lead = results.summary.mean - gaps.mean()
     within = gaps.between(ability.quantile(0.05) - 1, ability.quantile(0.95) + 1).mean()
     fit = "about right" if abs(lead) < 1 else "easy" if lead > 0 else "hard"
     return (
         f"The average person stands {abs(lead):.1f} logits {'above' if lead > 0 else 'below'} the "
-        f"average gap, so the test is {fit} for these people. {within:.0%} of the gaps lie within "
-        "a logit of the range that holds nine people in ten."
+        f"average {item}, so the test is {fit} for these people. {within:.0%} of the {item}s lie "
+        "within a logit of the range that holds nine people in ten."
     )
 
 

@@ -65,6 +65,11 @@ def passages(results: Results, most: int) -> Listing | None:
     caption = "The passages, any that need work first. Gaps that are merely too easy weigh least."
     unjudged = (table["reason"] == NOT_JUDGED) & (table["gaps_marked"] == 0)
     table["gaps_marked"] = table["gaps_marked"].astype(object).mask(unjudged, None)
+    if results.gaps.empty:
+        table, caption = (
+            table.drop(columns="gaps_marked"),
+            "The passages, any that need work first.",
+        )
     return listing(_written(table), headings, caption, most)
 
 

@@ -87,6 +87,7 @@ def changes(results: Results) -> list[Change]:
     said = [
         more and f"And {listed(more)}, listed under “What to improve”.",
         not named and unjudged < len(results.gaps) and "No gap was found to need a change.",
+        not named and results.gaps.empty and "No passage was found to need a change.",
         unjudged
         and f"{counted(unjudged, 'gap')} cannot be judged yet: that takes {ENOUGH_PEOPLE} answers.",
         easy.any()
@@ -110,6 +111,10 @@ def remarks(results: Results) -> list[str]:
         and calibration.conditions.language != "en"
         and f"The text models have never seen answers to {calibration.language.name} tests, so "
         "they start with wider intervals and learn from yours.",
+        summary.summed
+        and f"The anchor knows {listed(summary.summed)} only by totals, so this study's marks were "
+        "summed too. To judge its gaps, calibrate it without --anchor.",
+        summary.of_totals and "Totals cannot show which gaps need work, or check the key.",
         summary.regapped
         and f"The text or the gaps of {listed(summary.regapped)} differ from the anchor's, so the "
         "new version was estimated afresh and replaces the old.",

@@ -7,14 +7,14 @@ import pandas as pd
 from scipy.special import expit, ndtri
 
 import lltm
-from ctestlab.calibration.checks.fit import Residuals
+from ctestlab.calibration.checks.fit import Residuals, without_skew
 from ctestlab.calibration.design import mean_by
 from lltm.likelihood import AbilityGrid, integrate
 
 LEAST_PEOPLE = 20  # who answered both gaps of a pair
 EXCESS_MATTERS = 0.2  # Christensen, Makransky and Horton (2017)
 SIMULATIONS = 19  # a sound test exceeds them all once in twenty times
-_LEAST_ALIKE = 5  # people with both gaps right, and with both wrong; Q3 is erratic with fewer
+_FALSE_ALARMS = 0.01  # the share of sound tests in which some pair is found
 _MOST_GAPS, _MOST_CELLS, _MOST_PEOPLE = 400, 5e6, 2000  # of a table of people by gaps
 _STRONG = 0.4  # a Q3; many neighbouring gaps have less, and the dispersion allows for them
 _COMPONENTS = 3
@@ -42,9 +42,10 @@ def testlet_sd(residuals: Residuals) -> Testlet:
         return Testlet()
     information = posterior.sitting_information
     share = information / np.bincount(person, information)[person]
-    slope = (
-        information**2 * (1 - 2 * share) + share**2 * np.bincount(person, information**2)[person]
-    )
+    chance = expit(posterior.ability[design.person] - residuals.difficulty[design.gap])
+    # Luck adds to the covariances of a passage's gaps, but not to their own variances.
+    shared = information**2 - np.bincount(design.sitting, (chance * (1 - chance)) ** 2)
+    slope = shared * (1 - 2 * share) + share**2 * np.bincount(person, shared)[person]
     takers = np.bincount(passage, compared).clip(min=1)
     contrast = posterior.contrast - (np.bincount(passage, posterior.contrast) / takers)[passage]
     kept = compared * (1 - 1 / takers[passage])  # a passage's mean is spent on its difficulty
@@ -73,14 +74,11 @@ def gap_pairs(residuals: Residuals) -> pd.DataFrame:
         _pairs(design.person[rows], design.gap[rows], design.correct[rows], left[rows])
         for rows in pd.Series(block).groupby(block).indices.values()
     ]
-    first, second, people, alike, q3 = map(np.concatenate, zip(*found, strict=True))
+    first, second, people, q3, se, skew = map(np.concatenate, zip(*found, strict=True))
     kind = design.gap_passage[first] * len(design.passage_ids) + design.gap_passage[second]
     kind = pd.factorize(kind)[0]
     excess = q3 - mean_by(kind, q3)[kind]
-    z = (
-        np.arctanh(q3.clip(-0.999, 0.999)) - np.arctanh((q3 - excess).clip(-0.999, 0.999))
-    ) * np.sqrt(people - 3)
-    sure = (z > -ndtri(0.01 / max(len(z), 1))) & (alike >= _LEAST_ALIKE)
+    sure = without_skew(excess / se, skew) > -ndtri(_FALSE_ALARMS / max(len(q3), 1))
     places = (design.gaps[own].get_level_values(n) for own in (first, second) for n in (0, 1))
     table = pd.DataFrame(dict(zip(PAIR, places, strict=True))).assign(
         people=people, q3=q3, excess=excess, dependent=sure & (excess >= EXCESS_MATTERS)
@@ -197,12 +195,17 @@ def _correlations(values: np.ndarray, given: np.ndarray) -> tuple[np.ndarray, np
 def _pairs(
     person: np.ndarray, gap: np.ndarray, correct: np.ndarray, left: np.ndarray
 ) -> list[np.ndarray]:
-    """Return both gaps of each pair, its people, the fewer of those with both right and with both
-    wrong, and its Q3. A gap that all of these people solved, or none, forms no pair."""
+    """Return both gaps of each pair, its people, its Q3, and the error and skew that Q3 has if
+    they are independent. A gap that all of these people solved, or none, forms no pair."""
     person, (gaps, gap) = pd.factorize(person)[0], np.unique(gap, return_inverse=True)
-    q3, people = _correlations(*_tables(person, gap, left))
-    right, given = _tables(person, gap, correct)
-    alike = np.minimum(right.T @ right, (given - right).T @ (given - right))
+    (left, given), (right, _) = _tables(person, gap, left), _tables(person, gap, correct)
+    q3, people = _correlations(left, given)
     varies = np.isfinite(_correlations(right, given)[0])
     first, second = at = np.triu(varies & np.isfinite(q3) & (people >= LEAST_PEOPLE), 1).nonzero()
-    return [gaps[first], gaps[second], people[at].astype(int), alike[at], q3[at]]
+    chance = right - left
+    second_moment, squares = chance * (1 - chance), (left**2).T @ given
+    third_moment = second_moment * (1 - 2 * chance)
+    variance = (second_moment.T @ second_moment)[at]
+    se = np.sqrt(variance / (squares * squares.T)[at])
+    skew = (third_moment.T @ third_moment)[at] / variance**1.5
+    return [gaps[first], gaps[second], people[at].astype(int), q3[at], se, skew]

@@ -165,3 +165,9 @@ def _correlation(group: np.ndarray, first: np.ndarray, second: np.ndarray) -> np
 def _standardised(mean_square: np.ndarray, sd: np.ndarray) -> np.ndarray:
     """The cube-root transformation of Wilson and Hilferty."""
     return (np.cbrt(mean_square) - 1) * 3 / sd + sd / 3
+
+
+def without_skew(z: np.ndarray, skew: np.ndarray) -> np.ndarray:
+    """Make normal a standardised sum of rare, large surprises, by taking it as a gamma variable."""
+    skew = skew.clip(min=1e-3)
+    return _standardised(1 + skew * z / 2, skew / 2)

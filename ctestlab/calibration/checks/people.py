@@ -4,7 +4,7 @@ import numpy as np
 import pandas as pd
 from scipy.special import chdtrc, expit, ndtri
 
-from ctestlab.calibration.checks.fit import Residuals
+from ctestlab.calibration.checks.fit import Residuals, without_skew
 from ctestlab.calibration.design import mean_by
 
 FALSE_ALARMS = 0.01  # the share of people who fit the model and are flagged all the same
@@ -44,10 +44,9 @@ def _by_gaps(residuals: Residuals) -> dict[str, np.ndarray]:
     variance = np.bincount(person, spread * weight**2)
     sd = np.sqrt(np.where(variance > 1e-9, variance, np.nan))
     z = np.bincount(person, left * weight) / sd
-    skew = (np.bincount(person, spread * (1 - 2 * chance) * weight**3) / sd**3).clip(min=1e-3)
+    skew = np.bincount(person, spread * (1 - 2 * chance) * weight**3) / sd**3
     return {
-        # Surprises are rare and large, so the sum is skewed: take it as a gamma variable.
-        "gaps_z": 6 / skew * (np.cbrt(1 + skew * z / 2) - 1) + skew / 6,
+        "gaps_z": without_skew(z, skew),
         "infit": np.bincount(person, left**2) / np.bincount(person, spread),
         "outfit": mean_by(person, left**2 / spread),
     }

@@ -109,6 +109,8 @@ def _shifts(study: Study, difficulty: pd.Series, dispersion: float) -> pd.DataFr
             [design.passage_ids, [WHOLE_PASSAGE]], names=design.gaps.names
         ),
     )
+    if study.totals is not None:
+        return whole[compared > 0]
     single = {"people": np.bincount(design.gap), "shift": gaps, "se": gap_information**-0.5}
     return pd.concat([whole[compared > 0], pd.DataFrame(single, index=design.gaps)])
 

@@ -22,7 +22,7 @@ def explain(calibration: Calibration, gaps: pd.DataFrame) -> tuple[pd.DataFrame,
         ``surprise``: ``harder`` or ``easier`` if the answers put it clearly elsewhere.
     """
     model = calibration.gap_weights
-    if model is None:
+    if model is None or gaps.empty:
         return pd.DataFrame(), gaps[[]]
     from ctestlab.calibration.pretrained.gaps import PLAIN_WORDS
 
