@@ -52,7 +52,8 @@ def gap_report() -> str:
     english, german = (median(seconds[code]) for code in files)
     twice = verdict(f"at most twice as long (it is {german / english:.2f})", german <= 2 * english)
     rows = table(
-        _row("five English texts", english), _row("five German texts", german) | {"target": twice}
+        _row("five English texts", english, 12),
+        _row("five German texts", german) | {"target": twice},
     )
     return (
         f"{rows}\n\nCPU time of `ctestlab gap --gaps 20`, as medians of three runs, on one sample "

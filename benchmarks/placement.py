@@ -9,9 +9,10 @@ from scipy.special import expit
 
 from benchmarks.measuring import duration, require, table, verdict
 from benchmarks.simulated_bank import SimulatedBank
-from ctestlab.calibration.model import Calibration, Scale
+from ctestlab import Calibration
+from ctestlab.calibration import model
 from ctestlab.datasets.sample_study import GAP_SD
-from ctestlab.placement import AdaptiveTest, Rules, assemble, save_forms
+from ctestlab.placement import AdaptiveTest, Rules
 
 _CUTS = pd.DataFrame({"band": list("ABCD"), "lower": [np.nan, -0.8, 0, 0.8]})
 _ABILITIES = np.linspace(-10, 10, 401)
@@ -49,10 +50,13 @@ def _forms(seed: int, cuts: pd.DataFrame | None) -> tuple[float, float, float]:
     calibration = _calibration(200, seed)
     start = time.process_time()
     with tempfile.TemporaryDirectory() as folder:
-        save_forms(forms := assemble(calibration, 4, 5, cuts), folder)
+        forms = calibration.assemble(4, 5, cuts=cuts)
+        forms.save(folder)
     seconds = time.process_time() - start
     require(forms.table["source_id"].nunique() == 20, "The forms share a source text.")
-    gaps = calibration.gap_table["difficulty"].unstack().loc[forms.table["passage_id"]].to_numpy()
+    gaps = (
+        calibration.bank.gap_table["difficulty"].unstack().loc[forms.table["passage_id"]].to_numpy()
+    )
     dealt = forms.table["error_rate"].argsort().to_numpy().reshape(5, 4).copy()
     dealt[1::2] = dealt[1::2, ::-1]
     return seconds, _apart(gaps), _apart(gaps[dealt.T])
@@ -68,7 +72,7 @@ def _step_report(people: int = 200) -> str:
     start = time.process_time()
     test = AdaptiveTest(calibration, Rules(confidence=0.9, exposure=0.1), _CUTS, seed=0)
     setting_up = time.process_time() - start
-    difficulty, seconds = calibration.gap_table["difficulty"].unstack(), []
+    difficulty, seconds = calibration.bank.gap_table["difficulty"].unstack(), []
     for ability in rng.normal(size=people):
         answers: dict[str, list[str]] = {}
         while True:
@@ -100,4 +104,5 @@ def _calibration(passages: int, seed: int) -> Calibration:
     gaps = pd.DataFrame({"difficulty": b, "se": 0.3, "people": 100, "error_rate": expit(b)}, index)
     whole = gaps.groupby("passage_id", sort=False).mean().assign(se=0.08, link_se=0.03)
     sources = {id_: f"text {number // 2}" for number, id_ in enumerate(texts)}
-    return Calibration(texts, whole, gaps, Scale(1.0, GAP_SD, 1.4), sources=sources)
+    scale = model.Scale(1.0, GAP_SD, 1.4)
+    return Calibration(model.Calibration(texts, whole, gaps, scale, sources=sources))

@@ -1,12 +1,25 @@
 """What a test's author should know of its gaps and key before anyone takes it."""
 
-from itertools import pairwise
 from typing import NamedTuple
+
+import regex
 
 from features.languages import Language, get_language
 from features.passages import Gap, Passage, normalise_answer
 
-__all__ = ["KeyVariant", "fits_blanks", "gap_warnings", "key_notes", "key_variants"]
+_COMPARED = "en", "de", "fr", "es", "it", "nl", "pl", "pt", "sv", "tr"
+_RARER, _LEAST_SHARE = 4, 3e-6  # an international word is hardly rarer abroad than at home
+_SHORTEST, _FUNCTION_WORD = 4, 5.8  # letters, and a Zipf value
+_WORD = regex.compile(r"[\p{L}\p{M}]+")
+
+
+class Note(NamedTuple):
+    """Something to check in a ``gap``, numbered from 1. It may name another ``word``."""
+
+    kind: str
+    gap: int
+    word: str = ""
+    usage: str = ""
 
 
 class KeyVariant(NamedTuple):
@@ -24,13 +37,6 @@ class KeyVariant(NamedTuple):
     fits: bool
 
 
-def fits_blanks(gap: Gap, word: str) -> bool:
-    """Say whether a whole word begins with the letters shown and has a letter for each blank."""
-    given = normalise_answer(word)
-    own = normalise_answer(gap.word)
-    return given.startswith(normalise_answer(gap.prefix)) and len(given) == len(own)
-
-
 def key_variants(gap: Gap, language: str | Language) -> list[KeyVariant]:
     """Return the other correct spellings of the gap's words that its key lacks."""
     prefix, found = normalise_answer(gap.prefix), {}
@@ -39,48 +45,62 @@ def key_variants(gap: Gap, language: str | Language) -> list[KeyVariant]:
             if word not in gap.answers:
                 other = word[len(prefix) :] if word.startswith(prefix) else ""
                 written = word.capitalize() if gap.word.istitle() else word
-                found[word] = KeyVariant(written, usage, other, fits_blanks(gap, word))
+                fits = bool(other) and len(word) == len(normalise_answer(gap.word))
+                found[word] = KeyVariant(written, usage, other, fits)
     return list(found.values())
 
 
-def key_notes(passage: Passage, language: str | Language, length_shown: bool = True) -> list[str]:
-    """Name every other spelling of a gapped word, and say whether a taker could write it."""
-    groups: dict[str, list[str]] = {}
+def spelling_notes(passage: Passage, language: str | Language, exact: bool = True) -> list[Note]:
+    """Note every other spelling of a gapped word, by whether a taker could write it.
+
+    If the length need not be ``exact``, one that is shorter or longer fits too.
+    """
+    notes = []
     for number, gap in enumerate(passage.gaps, start=1):
-        for variant in key_variants(gap, language):
-            if not variant.ending:
-                opening = "Other spellings, which the letters shown rule out"
-            elif variant.fits or not length_shown:
-                opening = "Other spellings that fit, and are wrong unless you add them to the key"
-            else:
-                opening = "Other spellings, not in the key and too short or long for the blanks"
-            named = f"{variant.word} ({variant.usage}) for {gap.word} (gap {number})"
-            groups.setdefault(opening, []).append(named)
-    return [f"{opening}: {', '.join(named)}." for opening, named in groups.items()]
+        for word, usage, ending, fits in key_variants(gap, language):
+            kind = "spelling_fits" if fits or not exact else "spelling_other_length"
+            notes.append(Note(kind if ending else "spelling_ruled_out", number, word, usage))
+    return notes
 
 
-def gap_warnings(passage: Passage) -> list[str]:
-    """Warn of gaps that test something else than the language, or give each other away."""
-    gaps = list(enumerate(passage.gaps, start=1))
-    in_capitals = passage.text.isupper()
-    kinds = {
-        "An abbreviation is gapped, which tests general knowledge": [
-            (number, gap)
-            for number, gap in gaps
-            if gap.word.rpartition("-")[2].removesuffix("s").isupper() and not in_capitals
-        ],
-        "The answer needs an apostrophe, which takers may not expect": [
-            (number, gap) for number, gap in gaps if "'" in normalise_answer(gap.endings[0])
-        ],
-        "The same word is gapped twice running, so one answer gives the other": [
-            (number, gap)
-            for (_, before), (number, gap) in pairwise(gaps)
-            if normalise_answer(before.word) == normalise_answer(gap.word)
-        ],
+def weak_gaps(passage: Passage, language: str | Language) -> list[Note]:
+    """Note each gap's `weakness`, and any word that is gapped twice running or a third time."""
+    notes, earlier = [], list[str]()
+    for number, gap in enumerate(passage.gaps, start=1):
+        word = normalise_answer(gap.word)
+        again = earlier[-1:] == [word] or earlier.count(word) > 1
+        if kind := weakness(gap, passage.text, language) or "again" * again:
+            notes.append(Note(kind, number))
+        earlier.append(word)
+    return notes
+
+
+def weakness(gap: Gap, text: str, language: str | Language) -> str:
+    """Say why a teacher would reject this gap of a text; empty if there is no reason.
+
+    It is an ``abbreviation``, needs an ``apostrophe``, is a ``number`` or ``international``, is
+    ``repeated`` from earlier or later in the text, or is ``given_away`` by the letters shown.
+    """
+    language, last_part = get_language(language), regex.split("['’-]", gap.word)[-1]
+    word = normalise_answer(last_part)
+    is_content = len(word) >= _SHORTEST and language.zipf(word) < _FUNCTION_WORD
+    faults = {
+        "apostrophe": "'" in normalise_answer(gap.endings[0]),
+        "abbreviation": last_part.removesuffix("s").isupper() and not text.isupper(),
+        "number": bool(language.numbers and regex.fullmatch(language.numbers, word)),
+        "repeated": is_content and _WORD.findall(normalise_answer(text)).count(word) > 1,
+        "international": is_content and _is_international(word, language),
+        "given_away": len(word) > _SHORTEST and len(gap.endings[0]) == 1,
     }
-    return [
-        f"{kind}: {', '.join(f'{g.prefix}[{g.endings[0]}] (gap {n})' for n, g in found)}. "
-        f'To keep a word whole, give --forbid "{found[0][1].word}".'
-        for kind, found in kinds.items()
-        if found
-    ]
+    return next((kind for kind, found in faults.items() if found), "")
+
+
+def _is_international(word: str, language: Language) -> bool:
+    """Most languages spell it just so, and use it about as often: *hotel*, but not *time*."""
+    from wordfreq import get_frequency_dict
+
+    if not language.has_word_list:
+        return False
+    least = max(10 ** (language.zipf(word) - 9) / _RARER, _LEAST_SHARE)
+    others = [get_frequency_dict(code, "small") for code in _COMPARED if code != language.code]
+    return sum(shares.get(word, 0) >= least for shares in others) > len(others) / 2

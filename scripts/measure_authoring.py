@@ -12,7 +12,7 @@ import time
 import click
 import pandas as pd
 
-from ctestlab.authoring import Order, make_ctests
+from ctestlab import pretrained
 from ctestlab.authoring.order import TOLERANCE
 from ctestlab.datasets.sample_study import sample_passages
 from features.construction import gappable_words
@@ -39,14 +39,14 @@ def main(texts: int, half_words: bool) -> None:
     passages, rows = list(sixty_word_texts().items()), []
     with tempfile.TemporaryDirectory() as empty:
         os.environ["CTESTLAB_CACHE"] = empty
-        make_ctests(dict(passages[-1:]), Order(gaps=1))  # loads the models
+        pretrained("en").gap(dict(passages[-1:]), gaps=1)  # loads the models
         click.echo(f"Start-up: {time.process_time():.0f} s of CPU")
         for number, (passage_id, passage) in enumerate(passages[:texts]):
             # Only a passage's first target meets an empty cache, so each target takes that turn.
             for turn in range(len(TARGETS)):
                 target, start = TARGETS[(number + turn) % len(TARGETS)], time.process_time()
-                order = Order(target=target, half_words=half_words)
-                test = make_ctests({passage_id: passage}, order)[passage_id]
+                order = {"target": target, "half_words": half_words}
+                test = pretrained("en").gap({passage_id: passage}, **order)[passage_id]
                 rows.append(
                     {
                         "target": target,

@@ -1,15 +1,20 @@
 """The calibration: one class, whether it was shipped, fitted to a study or read from a folder."""
 
 import io
-from collections.abc import Collection, Mapping
-from dataclasses import dataclass, field
+import warnings
+from collections.abc import Collection, Mapping, Sequence
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, TypeAlias
 
 import pandas as pd
 
+from ctestlab.api.ctests import CTests
 from ctestlab.api.explanation import Explanation
+from ctestlab.api.placement import Cuts, Forms, Placement
+from ctestlab.authoring.ctests import make_booklets, make_ctests
+from ctestlab.authoring.order import Order
 from ctestlab.calibration import gap_model, model, prediction, scoring
 from ctestlab.calibration.analysis import analyse
 from ctestlab.calibration.folder import writing
@@ -18,13 +23,18 @@ from ctestlab.calibration.results import Results
 from ctestlab.calibration.storage import load_calibration, save_calibration
 from ctestlab.errors import InputError
 from ctestlab.folders import CALIBRATION_FILES
-from ctestlab.placement.banding import banded_scores, with_cuts, with_fitted_levels
+from ctestlab.placement.bands import with_bands
+from ctestlab.placement.contrasting import Method, contrasting_groups, memberships
+from ctestlab.placement.cuts import GivenCuts, read_cuts
+from ctestlab.placement.forms import assemble
+from ctestlab.placement.results import with_cuts, with_fitted_levels
 from ctestlab.report import output
+from ctestlab.report.bands import cut_doubts
 from ctestlab.report.methods import methods
 from ctestlab.report.notebook import card
 from ctestlab.report.verdict import bank_verdict, verdict
 from ctestlab.study import ReadOptions, Study, read_passages, read_study
-from ctestlab.study.findings import counted
+from ctestlab.study.findings import counted, listed
 from ctestlab.study.reading import Texts, read_passage_bank
 from ctestlab.tables import read_table
 from features.passages import Passage
@@ -123,6 +133,44 @@ class Calibration:
         """
         return Explanation.of(*self._ready(texts, language), ability)
 
+    def gap(
+        self,
+        texts: Texts,
+        *,
+        gaps: int | None = None,
+        target: float | None = None,
+        ability: float | str = 0.0,
+        half_words: bool = False,
+        force: Sequence[str] = (),
+        forbid: Sequence[str] = (),
+        booklet: int | None = None,
+        parallel: int = 1,
+        language: str | None = None,
+    ) -> CTests:
+        """Turn texts into C-tests: standard ones, or ones of the difficulty that you want.
+
+        A text that has gaps keeps them, unless an argument asks for others.
+
+        Args:
+            gaps: how many in each passage, by default 20.
+            target: the wanted error rate, from 0 to 1. It is met by the choice of words and of how
+                much of each shows or, with ``half_words``, by the words alone.
+            ability, language: as in `predict_gaps`.
+            force, forbid: words to gap in each passage that has them, and words never to gap.
+            booklet: choose so many of the texts, of rising difficulty.
+            parallel: make so many such booklets, of equal difficulty.
+        """
+        if parallel != 1 and booklet is None:
+            raise InputError("--parallel needs --booklet, the number of texts in each booklet.")
+        bank = gap_model.under_conditions(self.bank, language)
+        order = Order(bank, gaps, target, ability, half_words, force, forbid)
+        source = read_passage_bank(texts)
+        if booklet is None:
+            tests = make_ctests(source.passages, order, bool(language))
+        else:
+            tests = make_booklets(source.passages, order, booklet, parallel, bool(language))
+        return CTests(tests, source)
+
     def edit(
         self, texts: Texts, ability: float | str = 0.0, *, language: str | None = None
     ) -> "Editor":
@@ -138,7 +186,7 @@ class Calibration:
         study: Answers,
         *,
         unpiloted: bool = False,
-        cuts: str | Path | None = None,
+        cuts: GivenCuts | None = None,
         reading: ReadOptions | None = None,
     ) -> pd.DataFrame:
         """Return ``person_id``, ``ability`` and ``se`` in logits, ``correct`` and ``gaps``.
@@ -148,12 +196,75 @@ class Calibration:
                 that the calibration holds. Typed answers are marked by the calibration's key.
             unpiloted: predict the gaps that the calibration lacks from their text. The ``se`` then
                 includes the doubt about them, and ``predicted_share`` is their share in a score.
-            cuts: cut scores, which add ``band``, ``band_probability`` and ``borderline``.
+            cuts: a file or table, which adds ``band``, ``band_probability`` and ``borderline``.
             reading: overrides for the reader's guesses.
         """
         study = _read(study, reading, self)
         scores = scoring.score(self.bank, study, unpiloted=unpiloted)
-        return study.annotated(banded_scores(scores, study, self.bank, cuts) if cuts else scores)
+        scores = scores if cuts is None else with_bands(scores, read_cuts(cuts, self.bank))
+        return study.annotated(scores)
+
+    def cuts(
+        self,
+        study: Answers,
+        by: str,
+        *,
+        method: Method = "logistic",
+        bands: Sequence[str] = (),
+        reading: ReadOptions | None = None,
+    ) -> Cuts:
+        """Set cut scores from people whose level or course is known, in their column ``by``.
+
+        Args:
+            method: ``logistic`` misplaces the fewest in an intake like this one. ``midpoint`` cuts
+                halfway between two bands' means, whatever their sizes.
+            bands: those to use, from the weakest up. By default all, in order of ability.
+
+        Returns:
+            ``band``, its cut ``lower`` in logits with a 90% interval from ``low`` to ``high``, and
+            its ``people`` and ``mean_ability``. Whatever weakens the cuts gives a warning.
+        """
+        if not isinstance(study, Study):
+            reading = replace(reading or ReadOptions(), keep=(by,))
+        study = _read(study, reading, self)
+        people = study.background.assign(**study.people, person_id=study.people.index)
+        if by not in people:
+            raise InputError(f"The study's people have no column {by!r}, only {listed(people)}.")
+        ability = scoring.score(self.bank, study).set_index("person_id")["ability"]
+        shares = memberships(ability, people[by].reindex(ability.index), bands)
+        cuts = Cuts.of(contrasting_groups(ability, shares, method), ability, shares)
+        for doubt in cut_doubts(cuts, ability[shares.index]):
+            warnings.warn(doubt, stacklevel=2)
+        return cuts
+
+    def assemble(
+        self,
+        forms: int = 1,
+        passages: int = 5,
+        *,
+        cuts: GivenCuts | None = None,
+        exclude: Collection[str] = (),
+        unpiloted: Texts | None = None,
+        new: int | None = None,
+        reading: ReadOptions | None = None,
+    ) -> Forms:
+        """Choose parallel forms of so many passages, easiest first. No source text is used twice.
+
+        Args:
+            cuts: the forms measure best at these; without them, across the calibration's people.
+            exclude: ids of passages to leave out, along with every other gapping of their texts.
+            unpiloted: gapped texts to try out, ``new`` of them in each form, by default one.
+            reading: overrides for the reader's guesses about those files.
+        """
+        cuts = None if cuts is None else read_cuts(cuts, self.bank, reading and reading.encoding)
+        exclude = [exclude] if isinstance(exclude, str) else exclude
+        made = assemble(self.bank, forms, passages, cuts, exclude, unpiloted, new, reading)
+        return Forms(**vars(made))
+
+    def place(self, study: Answers, cuts: GivenCuts, **options: Any) -> Placement:
+        """Put people into courses, for lists that can be saved. The options are `score`'s."""
+        cuts = read_cuts(cuts, self.bank)
+        return Placement(self.score(study, cuts=cuts, **options), cuts, self.bank)
 
     def update(self, study: Answers, **options: Any) -> "Calibration":
         """Return the calibration with these answers added. The options are `calibrate`'s."""
@@ -247,7 +358,7 @@ def calibrate(
     length: str | None = None,
     first_language: str | None = None,
     marking: str | None = None,
-    cuts: str | Path | None = None,
+    cuts: GivenCuts | None = None,
     reading: ReadOptions | None = None,
 ) -> Calibration:
     """Put a study's people and gaps on one scale, and check the test. Nothing is written.
@@ -288,7 +399,7 @@ def calibrate(
         marking=marking,
     )
     results = with_fitted_levels(analyse(study, plan))
-    results = with_cuts(results, cuts) if cuts else results
+    results = results if cuts is None else with_cuts(results, read_cuts(cuts, results.calibration))
     return Calibration(results.calibration, results, study)
 
 

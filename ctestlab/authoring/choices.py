@@ -8,7 +8,6 @@ from statistics import fmean
 import pandas as pd
 
 from ctestlab.authoring.order import Order
-from ctestlab.authoring.prediction import predict_gaps
 from features.construction import Word
 from features.keys import key_variants
 from features.passages import Gap, Passage, normalise_answer
@@ -63,6 +62,16 @@ def with_old_key(gap: Gap, passage: Passage) -> Gap:
     return _accepting(gap, words)
 
 
+def with_spellings(gap: Gap, order: Order) -> Gap:
+    """Accept the word's other correct spellings that a taker could write."""
+    return _accepting(gap, _spellings(gap, order))
+
+
+def _spellings(gap: Gap, order: Order) -> list[str]:
+    variants = key_variants(gap, order.language)
+    return [v.word for v in variants if v.ending and (v.fits or not order.shows_length)]
+
+
 def _sizes(word: Word, order: Order) -> list[int]:
     """The numbers of letters that may show: half, a letter more or less, one, and all but one."""
     half, length = len(word.gap().prefix) - len(word.head), len(word.body)
@@ -75,10 +84,9 @@ def _sizes(word: Word, order: Order) -> list[int]:
 def _predict(text: str, trials: list[list[Gap]], order: Order) -> pd.DataFrame:
     """Among the alternatives are the other spellings that a taker could write."""
     tests = {str(number): Passage(text, tuple(gaps)) for number, gaps in enumerate(trials)}
-    table, alternatives = predict_gaps(tests, order), []
+    table, alternatives = order.predict_gaps(tests), []
     for gap, others in zip(chain(*trials), table["alternatives"], strict=True):
-        variants = key_variants(gap, order.language or "en")
-        spellings = [v.word for v in variants if v.ending and (v.fits or order.length == "hidden")]
+        spellings = _spellings(gap, order)
         alternatives.append("|".join(filter(None, [*spellings, others])))
     return table.assign(alternatives=alternatives)
 

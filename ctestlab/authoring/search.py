@@ -1,14 +1,16 @@
 """Find a test of the wanted difficulty: survey the words, draft a test, measure it and mend it."""
 
-from collections.abc import Sequence
+from collections import defaultdict
+from collections.abc import Collection, Sequence
 from itertools import pairwise
 
 import numpy as np
 
 from ctestlab.authoring.choices import Choice, mean_rate, measure
 from ctestlab.authoring.order import TOLERANCE, Order
-from ctestlab.authoring.selection import parts_of, select
+from ctestlab.placement.programme import Programme, count
 from features.construction import Word, gappable_words
+from features.keys import weakness
 from features.passages import Passage
 
 _CANDIDATES_FOR_A_GAP = 4  # the language model reads each one, so a long text offers only these
@@ -17,16 +19,21 @@ _MOST_DRAFTS = 6
 _NEAR_ENOUGH = 0.012
 _SLIGHT = 0.005  # a draft that falls only so far short of its plan is not worth another
 
-
-def check_room(words: Sequence[Word], order: Order) -> None:
-    """Raise a `ValueError` unless there are two words for each gap, as in the standard test."""
-    gaps, allowed = order.gap_count, sum(not order.forbids(word) for word in words)
-    if allowed < 2 * gaps:
-        raise ValueError(
-            f"The text is too short for {gaps} gaps: it needs {2 * gaps} words after its first "
-            f"sentence and has {allowed}, not counting numbers, one-letter words and forbidden "
-            "words. Add a sentence or ask for fewer gaps."
-        )
+# Costs, in squared percentage points: a gap ten points from the target costs 100. With the mean
+# fixed, the least such cost gives the most information, the sum of rate × (1 − rate).
+_RESIZED = 150  # for a letter away from the half-word rule, and more for each further one
+_NEIGHBOURS = 600  # for two gaps in a row
+_CROWDED = 1200  # for each gap too many or too few in a part of the text
+_UNTRIED = 1500  # for a word that the last draft did not gap
+_NAME = 3000
+_REPEATED = 3000  # for each further gap on the same word
+# Points that the mean may miss by, and the cost for each point of the sum beyond that. The last
+# cost is so high that everything else gives way.
+_MISSES = ((0.2, 60), (1.0, 10_000))
+# Except these: a gap that a teacher would reject, and a second answer, which may spoil the key.
+_WEAK = 300_000
+_SECOND_ANSWER = 1_000_000
+_GAPS_IN_A_PART = 4
 
 
 class Search:
@@ -50,17 +57,69 @@ class Search:
         known, tried = self._survey, list[Word]()
         drafts: list[list[Choice]] = []
         for _ in range(_MOST_DRAFTS):
-            plan = select(known, self.words, self.order, target, tried)
+            plan = self._select(known, target, tried)
             words = [choice.word for choice in plan]
             if words == tried:
                 break
             measured = measure(self.passage, words, self.order)
-            drafts.append(select(measured, self.words, self.order, target))
+            drafts.append(self._select(measured, target))
             (additions, miss), hoped = _faults(drafts[-1], target), _faults(plan, target)
             if additions <= hoped[0] and miss <= max(_NEAR_ENOUGH, hoped[1] + _SLIGHT):
                 break
             known, tried = [c for c in known if c.word not in words] + measured, words
         return min(drafts, key=lambda draft: _shortcomings(draft, target))
+
+    def _select(
+        self, choices: Sequence[Choice], target: float, tried: Collection[Word] = ()
+    ) -> list[Choice]:
+        """Return the cheapest gaps whose rates average to the target, in reading order.
+
+        Words that were ``tried`` are preferred, since they were measured in each other's company.
+        """
+        words, order = self.words, self.order
+        programme, gaps = Programme(), order.gap_count
+        points, of_word = {}, defaultdict[Word, list[int]](list)
+        for choice in choices:
+            untried = bool(tried) and choice.word not in tried
+            variable = programme.variable(self._cost(choice, target) + _UNTRIED * untried)
+            points[variable] = round(100 * choice.error_rate)
+            of_word[choice.word].append(variable)
+
+        def gaps_on(some: Sequence[Word]) -> dict[int, float]:
+            return dict(count(variable for word in some for variable in of_word.get(word, ())))
+
+        programme.require(count(points), gaps, gaps)
+        for word in of_word:
+            programme.require(gaps_on([word]), high=1)
+        for places in order.forced_among(words).values():
+            programme.require(gaps_on(places), low=1)
+        for miss, cost in _MISSES:
+            low, high = (round((100 * target + by) * gaps) for by in (-miss, miss))
+            programme.prefer(points, cost, low, high)
+        for pair in pairwise(words):
+            if all(word in of_word for word in pair):
+                programme.prefer(gaps_on(pair), _NEIGHBOURS, high=1)
+        for same in _repeated(list(of_word)):
+            programme.prefer(gaps_on(same), _REPEATED, high=1)
+        parts = _parts_of(words, max(2, gaps // _GAPS_IN_A_PART))
+        for part in parts:
+            fair = gaps / len(parts)
+            programme.prefer(gaps_on(part), _CROWDED, int(np.ceil(fair - 1)), int(fair + 1))
+        taken = programme.solve()
+        chosen = [
+            choice for choice, variable in zip(choices, points, strict=True) if taken[variable]
+        ]
+        return sorted(chosen, key=lambda choice: choice.word.start)
+
+    def _cost(self, choice: Choice, target: float) -> float:
+        resized = abs(len(choice.gap.prefix) - len(choice.word.gap().prefix))
+        return (
+            (round(100 * choice.error_rate) - round(100 * target)) ** 2
+            + _RESIZED * resized * (resized + 1) // 2
+            + _NAME * choice.word.is_name
+            + _WEAK * bool(weakness(choice.gap, self.passage.text, self.order.language))
+            + _SECOND_ANSWER * bool(choice.added)
+        )
 
 
 def _faults(draft: Sequence[Choice], target: float) -> tuple[int, float]:
@@ -80,7 +139,7 @@ def _candidates(words: Sequence[Word], order: Order) -> list[Word]:
     if len(allowed) <= most:
         return allowed
     taken = {places[0] for places in order.forced_among(words).values()}
-    for part in parts_of(allowed, most // _CANDIDATES_FOR_A_GAP):
+    for part in _parts_of(allowed, most // _CANDIDATES_FOR_A_GAP):
         plain = [word for word in part if not word.is_name] or part
         by_length = sorted(plain, key=lambda word: len(word.body))
         ranks = np.linspace(0, len(by_length) - 1, _CANDIDATES_FOR_A_GAP).round().astype(int)
@@ -94,3 +153,16 @@ def _without_neighbours(candidates: list[Word], words: Sequence[Word]) -> list[l
     in_a_row = sum(first in gapped and second in gapped for first, second in pairwise(words))
     trials = 1 if in_a_row <= len(candidates) / 4 else 2
     return [candidates[first::trials] for first in range(trials)]
+
+
+def _parts_of(words: Sequence[Word], number: int) -> list[Sequence[Word]]:
+    """Cut the words into so many runs of nearly equal length."""
+    edges = [len(words) * part // number for part in range(number + 1)]
+    return [words[start:end] for start, end in pairwise(edges)]
+
+
+def _repeated(words: Sequence[Word]) -> list[list[Word]]:
+    places = defaultdict(list)
+    for word in words:
+        places[word.body.lower()].append(word)
+    return [same for same in places.values() if len(same) > 1]

@@ -45,7 +45,7 @@ def shipped_calibration(
         passage_table=empty.set_index("passage_id")[list(PASSAGE_COLUMNS)],
         gap_table=empty.set_index(list(places))[list(GAP_COLUMNS)],
         scale=Scale(_CLASS.sd, spreads.gap, spreads.dispersion),
-        gap_weights=_shipped(conditions),
+        gap_weights=_shipped(conditions) if get_language(language).has_models else None,
         conditions=conditions,
         population=_CLASS,
     )
@@ -74,6 +74,8 @@ def with_gap_weights(calibration: Calibration) -> Calibration:
     """Learn a calibration's gap model now if it was saved without one."""
     if calibration.gap_weights:
         return calibration
+    if calibration.is_pretrained:  # of a language without a model, which this refuses
+        return replace(calibration, gap_weights=_shipped(calibration.conditions))
     if calibration.measured_gaps.empty:
         raise InputError(
             "This calibration rests on totals, which do not show what makes a gap hard. Predict "

@@ -190,6 +190,11 @@ class Calibration:
             return get_language(self.conditions.language)
         return detect_language(" ".join(passage.text for passage in self.passages.values()))
 
+    def gaps_of(self, ids: Iterable[str]) -> pd.MultiIndex:
+        """Return the calibrated gaps of these passages."""
+        gaps = self.gap_table.index
+        return gaps[gaps.isin(list(ids), level="passage_id")]
+
     def marked_texts(self, ids: Iterable[str]) -> list[str]:
         """Return these passages with their keys in brackets; empty for one without a text."""
         return [self.passages[id_].marked() if id_ in self.passages else "" for id_ in ids]

@@ -93,6 +93,14 @@ def score_marks(
     return _table(ability, se, person, correct)
 
 
+def score_table(calibration: Calibration, gaps: pd.MultiIndex) -> pd.DataFrame:
+    """Return ``correct, gaps, ability, se`` for each raw score on these gaps, from 0 up."""
+    # Under the Rasch model it does not matter which gaps a score is made of.
+    score, gap = np.indices((len(gaps) + 1, len(gaps))).reshape(2, -1)
+    table = score_marks(calibration, gaps, score, gap, gap < score)
+    return table[["correct", "gaps", "ability", "se"]]
+
+
 def _table(
     ability: np.ndarray,
     se: np.ndarray,

@@ -37,19 +37,20 @@ _OPTIONS = [
 
 
 def layout_options(command: Callable[..., None]) -> Callable[..., None]:
-    """Add an option for each field of `Layout` but the language; the command gets ``layout``."""
+    """Add the options of a booklet. The command gets ``length``, and the rest as ``wording``."""
 
     @functools.wraps(command)
     def with_layout(instructions_file: Path | None, **given: Any) -> None:
-        from ctestlab.authoring import Layout
+        from ctestlab.report.booklet import Layout
 
-        names = "length", "title", "instructions", "example", "minutes"
+        names = "title", "instructions", "example", "minutes"
         chosen = {name: given.pop(name) for name in names}
         if instructions_file and chosen["instructions"]:
             raise click.UsageError("Give --instructions or --instructions-file, not both.")
         if instructions_file:
             chosen["instructions"] = _plain_text(instructions_file, given.get("encoding"))
-        command(layout=Layout(**chosen), **given)
+        Layout(**chosen)  # refuses a broken example before the work is done
+        command(wording=chosen, **given)
 
     return functools.reduce(lambda inner, add: add(inner), reversed(_OPTIONS), with_layout)
 

@@ -1,7 +1,7 @@
 """``ctestlab assemble``"""
 
 from pathlib import Path
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 import click
 
@@ -9,7 +9,6 @@ from ctestlab.cli._layout import layout_options
 from ctestlab.cli._reading import passage_options
 
 if TYPE_CHECKING:
-    from ctestlab.authoring import Layout
     from ctestlab.study import ReadOptions
 
 
@@ -62,7 +61,8 @@ def assemble(
     unpiloted: Path | None,
     new: int | None,
     out: Path,
-    layout: "Layout",
+    length: str | None,
+    wording: dict[str, Any],
     reading: "ReadOptions",
 ) -> None:
     """Make parallel forms from a calibration's passages.
@@ -70,35 +70,19 @@ def assemble(
     It writes forms.csv, and for each form a booklet, its key, a Moodle file and a table from raw
     scores to abilities. No source text is used twice, and each form runs from easy to hard.
     """
-    from dataclasses import replace
+    from ctestlab import load
+    from ctestlab.api.placement import earlier_forms
+    from ctestlab.calibration.plan import check_conditions
 
-    from ctestlab import placement
-    from ctestlab.calibration.storage import load_calibration
-    from ctestlab.placement.output import earlier_forms
-
-    saved = load_calibration(calibration)
-    layout = replace(layout, language=reading.language)
-    layout = layout.for_test(saved.conditions.length, saved.conditions.language)
-    bands = placement.read_cuts(cuts, saved, encoding=reading.encoding) if cuts else None
+    saved = load(calibration, length=length)
+    check_conditions(saved.bank, reading.language)
     earlier_forms(out)  # refuses a wrong folder before the work is done
-    made = placement.assemble(
-        saved,
-        forms,
-        passages,
-        bands,
-        exclude=exclude,
-        unpiloted=unpiloted,
-        new=new,
-        reading=reading,
+    made = saved.assemble(
+        forms, passages, cuts=cuts, exclude=exclude, unpiloted=unpiloted, new=new, reading=reading
     )
-    placement.save_forms(made, out, layout)
-    for number, table in made.table.groupby("form"):
-        least = made.scores["se"][made.scores["form"] == number].min()
-        ids = ", ".join(table["passage_id"])
-        click.echo(f"Form {number}: {ids}. Standard error from {least:.2f} logits.", err=True)
-    if forms > 1:
-        apart = f"{made.difference:.2f} points in 100"
-        click.echo(
-            f"By the calibration, their expected scores differ by at most {apart}.", err=True
-        )
-    click.echo(f"The booklets, keys, Moodle files and score tables are in {out}.", err=True)
+    made.save(out, **wording)
+    click.echo(made.summary(), err=True)
+    click.echo(
+        f"The booklets, keys, Moodle files, score tables and sheets for marks are in {out}.",
+        err=True,
+    )

@@ -1,6 +1,5 @@
 """``ctestlab cuts``"""
 
-from dataclasses import replace
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -53,14 +52,7 @@ def cuts(
     It writes a row for each band, from the weakest up: the ability in logits at which the band
     begins (lower), with a 90% interval. Give that table to score, calibrate or assemble as --cuts.
     """
-    from ctestlab.calibration.scoring import score
-    from ctestlab.calibration.storage import load_calibration
-    from ctestlab.placement import contrasting_groups
-    from ctestlab.study import read_study
+    from ctestlab import load
     from ctestlab.tables import write_table
 
-    saved = load_calibration(calibration)
-    read = read_study(study, options=replace(reading, keep=(by,)), passages=saved.passages)
-    ability = score(saved, read).set_index("person_id")["ability"]
-    known = read.people.reset_index()[by].set_axis(read.people.index)
-    write_table(contrasting_groups(ability, known, method, bands), out)
+    write_table(load(calibration).cuts(study, by, method=method, bands=bands, reading=reading), out)

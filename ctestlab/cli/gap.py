@@ -1,8 +1,8 @@
 """``ctestlab gap``."""
 
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Callable
 from pathlib import Path
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 import click
 
@@ -12,7 +12,6 @@ from ctestlab.cli._options import compute_options, passages_argument, table_opti
 from ctestlab.cli._reading import passage_options
 
 if TYPE_CHECKING:
-    from ctestlab.authoring import CTest, Layout
     from ctestlab.study import ReadOptions
 
 
@@ -66,7 +65,7 @@ def _words_option(name: str, explanation: str) -> Callable:
     help="With --booklet: make so many booklets of equal difficulty.",
 )
 @table_option
-@_file_option("--page", ".html", "Also write FILE.html to print, and its key FILE-key.html.")
+@_file_option("--page", ".html", "Also write FILE.html to print, its key, and sheets for marks.")
 @_file_option("--moodle", ".xml", "Also write FILE.xml for Moodle's question bank.")
 @compute_options
 @layout_options
@@ -86,7 +85,8 @@ def gap(
     out: Path | None,
     page: Path | None,
     moodle: Path | None,
-    layout: "Layout",
+    length: str | None,
+    wording: dict[str, Any],
     reading: "ReadOptions",
 ) -> None:
     """Turn texts into C-tests: standard ones, or ones of the difficulty that you want.
@@ -94,65 +94,38 @@ def gap(
     PASSAGES is a passages file, a .txt file or a folder of them. A passage that has gaps keeps
     them, unless --gaps, --target, --half-words, --force or --forbid asks for new ones.
     """
-    if parallel and not booklet:
-        raise click.UsageError("--parallel needs --booklet, the number of texts in each booklet.")
-
-    from ctestlab import authoring
-    from ctestlab.study import read_passages
+    from ctestlab import load, pretrained
+    from ctestlab.study.reading import read_passage_bank
     from ctestlab.tables import write_table
+    from features.languages import commonest_language
 
-    saved = None
-    if calibration:
-        from ctestlab import load
-
-        typed = first_language if given("first_language") else None
-        saved = load(calibration, first_language=typed).bank
-    conditions = layout.length, reading.language, saved
-    order = authoring.Order(
-        gaps, target, ability, first_language, half_words, force, forbid, *conditions
-    )
-    read = read_passages(passages, reading)
-    if booklet:
-        tests = authoring.make_booklets(read, booklet, parallel or 1, order)
-    else:
-        tests = authoring.make_ctests(read, order)
-    authoring.save_ctests(tests, out, page, moodle, layout)
-    if out is None:
-        write_table(authoring.ctest_table(tests))
-    for message in _messages(tests):
-        click.echo(message, err=True)
+    source = read_passage_bank(passages, reading)
     folder = passages.parent if passages.name == "passages.csv" else passages
-    if not calibration and (folder / "calibration.json").exists():
-        click.echo(
-            f"These passages are a calibration's. Add --calibration {folder} to print them as "
-            "they were given, with their measured error rates.",
-            err=True,
-        )
-
-
-def _messages(tests: Mapping[str, "CTest"]) -> Iterator[str]:
-    from ctestlab.authoring.booklets import booklet_means
-    from ctestlab.authoring.notes import KEPT, whose_rates
-    from ctestlab.authoring.prediction import is_piloted
-    from ctestlab.study.findings import listed
-    from features.languages import get_language
-
-    order = next(iter(tests.values())).order
-    if kept := [repr(id_) for id_, test in tests.items() if KEPT in test.notes]:
-        yield f"The gaps that were marked in {listed(kept)} were kept."
-    for passage_id, test in tests.items():
-        yield from (f"Passage {passage_id!r}: {note}" for note in test.notes if note != KEPT)
-    means = booklet_means(tests)
-    for number in filter(None, means):
-        yield f"Booklet {number} has an error rate of {means[number]:.3f}."
-    if len(means) > 1 and not is_piloted({id_: test.passage for id_, test in tests.items()}, order):
-        yield (
-            "The booklets were compared by prediction only. Pilot their passages, then choose "
-            "again with --calibration."
-        )
-    if order.calibration:
-        yield whose_rates(order)
-    elif get_language(order.language or "en").has_models:
-        yield f"{whose_rates(order)} Use --ability, --length or --calibration for others."
+    is_reprint = not (gaps or target or half_words or force or forbid or given("ability"))
+    if not calibration and is_reprint and (folder / "calibration.json").exists():
+        calibration = folder  # so that its passages are printed as they were given
+    conditions = {
+        "length": length,
+        "first_language": first_language if given("first_language") else None,
+    }
+    if calibration:
+        scale = load(calibration, **conditions)
     else:
-        yield f"{whose_rates(order)} If the language was misjudged, give --language."
+        texts = {id_: passage.text for id_, passage in source.passages.items()}
+        scale = pretrained(reading.language or commonest_language(texts).code, **conditions)
+    tests = scale.gap(
+        source,
+        gaps=gaps,
+        target=target,
+        ability=ability,
+        half_words=half_words,
+        force=force,
+        forbid=forbid,
+        booklet=booklet,
+        parallel=parallel or 1,
+        language=reading.language,
+    )
+    tests.save(out, page=page, moodle=moodle, **wording)
+    if out is None:
+        write_table(tests.passages)
+    click.echo(tests.summary(), err=True)

@@ -21,6 +21,12 @@ if TYPE_CHECKING:
     help="Also score passages that the calibration lacks, by predicting their gaps from the text.",
 )
 @cuts_option
+@click.option(
+    "--lists",
+    type=click.Path(dir_okay=False, path_type=Path),
+    metavar="FILE.xlsx",
+    help="With --cuts: write a workbook with a sheet for each course, in plain words.",
+)
 @table_option
 @compute_options
 @reading_options
@@ -29,6 +35,7 @@ def score(
     study: Path,
     unpiloted: bool,
     cuts: Path | None,
+    lists: Path | None,
     out: Path | None,
     reading: "ReadOptions",
 ) -> None:
@@ -36,5 +43,16 @@ def score(
     from ctestlab import load
     from ctestlab.tables import write_table
 
-    scores = load(calibration).score(study, unpiloted=unpiloted, cuts=cuts, reading=reading)
-    write_table(scores, out)
+    if lists and not cuts:
+        raise click.UsageError("--lists needs --cuts, which say where each course begins.")
+    if lists and out and lists.resolve() == out.resolve():
+        raise click.UsageError("--lists and --out are two files. Give them different names.")
+    if not cuts:
+        write_table(load(calibration).score(study, unpiloted=unpiloted, reading=reading), out)
+        return
+    placed = load(calibration).place(study, cuts, unpiloted=unpiloted, reading=reading)
+    if lists:
+        placed.save(lists)
+    if out or not lists:
+        write_table(placed.people, out)
+    click.echo(placed.summary(), err=True)

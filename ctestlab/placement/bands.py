@@ -88,6 +88,28 @@ def classification(people: pd.DataFrame, cuts: pd.DataFrame) -> pd.DataFrame:
     return pd.DataFrame(rows)
 
 
+def halving_length(
+    people: pd.DataFrame, cuts: pd.DataFrame, prior_sd: float, link_se: float
+) -> float:
+    """Return how many times as long a test must be to leave half as many people borderline.
+
+    Each person's information grows with the length, and their estimate moves by what is learnt.
+    ``link_se`` is the part of their ``se`` that no length removes. If twenty times the length
+    would not do, the result is infinite.
+    """
+    points, typical = cut_points(cuts), people.sample(min(len(people), 500), random_state=0)
+    ability, variance = typical["ability"].to_numpy(), typical["se"].to_numpy() ** 2 - link_se**2
+    variance, draws = variance.clip(1e-4, prior_sd**2), ndtri(np.linspace(0.01, 0.99, 50))
+    wanted = np.mean(typical["band_probability"] < SURE) / 2
+    for times in np.geomspace(1.05, 20, 100):
+        left = 1 / (times / variance - (times - 1) / prior_sd**2)
+        later = ability + np.outer(draws, np.sqrt((variance - left).clip(min=0)))
+        se = np.tile(np.sqrt(left + link_se**2), len(draws))
+        if np.mean(band_probability(points, later.ravel(), se) < SURE) <= wanted:
+            return float(times)
+    return np.inf
+
+
 def band_table(scores: pd.DataFrame, cuts: pd.DataFrame) -> pd.DataFrame:
     """Return the raw scores that belong to each band, for marking on paper.
 

@@ -1,63 +1,45 @@
 """Cut scores by the method of contrasting groups."""
 
+import re
+import unicodedata
 import warnings
 from collections.abc import Sequence
-from itertools import pairwise
-from typing import Literal, NamedTuple
+from typing import Literal
 
 import numpy as np
 import pandas as pd
 from scipy.special import expit, fdtri, log_expit, logsumexp, softmax, stdtrit
 
 from ctestlab.errors import InputError
-from ctestlab.placement.bands import band_numbers
-from ctestlab.placement.groups import band_means, memberships
-from ctestlab.study import LEVELS
+from ctestlab.placement.bands import band_numbers, cut_points
 from ctestlab.study.findings import counted, listed, quoted
+from ctestlab.study.values import is_unknown, level
 
 Method = Literal["logistic", "midpoint"]
 
+MOST_BANDS = 20
 SLOPE_SD = 5.0  # of the prior that keeps the slope finite where the groups do not overlap
 _CUT_SD = 2.0  # of a cut's prior around the people's mean, in SDs of their abilities
 _STEPS = np.sinh(np.linspace(-5, 5, 61)) / np.sinh(5)  # a grid from -1 to 1, finest at 0
-_ENOUGH_PEOPLE = 10  # in a band
+ENOUGH_PEOPLE = 10  # in a band
 _UNEQUAL, _NOTABLE = 3, 0.2  # a ratio of two bands' sizes, and the logits by which it moves a cut
 
 
 def contrasting_groups(
-    ability: pd.Series, known: pd.Series, method: Method = "logistic", bands: Sequence[str] = ()
+    ability: pd.Series, shares: pd.DataFrame, method: Method = "logistic"
 ) -> pd.DataFrame:
-    """Set cuts from people whose band is known. Whatever weakens them gives a warning.
-
-    Args:
-        ability: in logits.
-        known: the same people's levels or courses, as text; empty if unknown.
-        method: ``logistic`` cuts where a person is as likely to belong above as below, which
-            misplaces the fewest in an intake like this one. ``midpoint`` cuts halfway between
-            two bands' means, whatever their sizes.
-        bands: the bands to use, from the weakest up. By default all, ordered by mean ability,
-            or as the CEFR orders them if they are its levels.
-
-    Returns:
-        ``band``, its cut ``lower`` (NaN for the first), the cut's 90% interval ``low``
-        and ``high``, and the band's ``people`` and ``mean_ability``.
-
-    Raises:
-        InputError: if there are no two bands, or ability does not tell them apart.
-    """
+    """Set cuts from abilities and `memberships`, as `ctestlab.Calibration.cuts` describes."""
     if method not in _METHODS:
         raise InputError(f"There is no method {method!r}. Choose {' or '.join(_METHODS)}.")
-    ability = ability.dropna()
-    shares = memberships(ability, known.reindex(ability.index), bands)
     ability = ability[shares.index]
     # People within a hundredth of a logit are pooled, so that 100,000 cost no more than 1,000.
     pooled = shares.groupby(ability.round(2)).sum()
     places, counts = pooled.index.to_numpy(), pooled.to_numpy()
-    _check_separation(ability, shares, method, str(known.name))
+    _check_separation(ability, shares, method, str(shares.columns.name))
     cuts, low, high = _METHODS[method](places, counts)
-    table = pd.DataFrame(
+    return pd.DataFrame(
         {
-            "band": shares.columns,
+            "band": list(shares),
             "lower": np.r_[np.nan, cuts],
             "low": np.r_[np.nan, np.minimum(low, cuts)],
             "high": np.r_[np.nan, np.maximum(high, cuts)],
@@ -65,9 +47,6 @@ def contrasting_groups(
             "mean_ability": band_means(ability, shares).to_numpy(),
         }
     ).round(4)
-    for doubt in _doubts(table, ability):
-        warnings.warn(doubt, stacklevel=2)
-    return table
 
 
 def _midpoint(places: np.ndarray, counts: np.ndarray) -> np.ndarray:
@@ -155,77 +134,105 @@ def _check_separation(ability: pd.Series, shares: pd.DataFrame, method: str, col
         )
 
 
-def _doubts(table: pd.DataFrame, ability: pd.Series) -> list[str]:
-    doubts = []
-    if len(small := table[table["people"] < _ENOUGH_PEOPLE]):
-        sizes = (f"{quoted(row.band)} has {row.people:g}" for row in small.itertuples())
-        doubts.append(
-            f"Few people: {listed(sizes, len(small))}. The cuts beside a band of under "
-            f"{_ENOUGH_PEOPLE} are rough, as low and high show. Add people, merge bands, or name "
-            "those that count with --band."
-        )
-    for below, above in pairwise(table.itertuples()):
-        pair = f"{quoted(below.band)} and {quoted(above.band)}"
-        middle = (below.mean_ability + above.mean_ability) / 2
-        fewer, more = sorted([below.people, above.people])
-        if above.mean_ability <= below.mean_ability:
-            doubts.append(
-                f"{pair} are out of order: their mean abilities are {below.mean_ability:.2f} and "
-                f"{above.mean_ability:.2f}. Their cut rests on the other bands; consider merging."
-            )
-        elif not below.mean_ability < above.lower < above.mean_ability:
-            doubts.append(
-                f"{pair} overlap so much that their cut, {above.lower:.2f}, is not between their "
-                f"means. Consider merging them; --method midpoint would cut at {middle:.2f}."
-            )
-        elif more >= _UNEQUAL * fewer and abs(above.lower - middle) >= _NOTABLE:
-            doubts.append(
-                f"{pair} have {below.people:g} and {above.people:g} people, and their cut assumes "
-                "an intake in these proportions. If they only reflect who was tested, use "
-                f"--method midpoint, which cuts at {middle:.2f} instead of {above.lower:.2f}."
-            )
-    placed = band_numbers(table["lower"].to_numpy()[1:], ability)
-    if len(empty := table["band"][~table.index.isin(placed)]):
-        doubts.append(
-            f"These cuts put none of the {counted(len(ability), 'person', 'people')} in "
-            f"{listed(map(quoted, empty))}."
-        )
-    return doubts
+def doubts(cuts: pd.DataFrame, ability: pd.Series) -> dict[str, list[int]]:
+    """Return what weakens the cuts, each with the rows of the bands that it concerns.
 
-
-class FittedLevels(NamedTuple):
-    """CEFR boundaries fitted to people's own levels.
-
-    Attributes:
-        cuts: as `contrasting_groups` returns them; None if the levels do not allow any.
-        remarks: why there are no cuts, or what weakens them.
-        people: how many have a level of their own.
-        fitted_error: the mean distance from their own levels, in levels; or NaN.
+    A band is ``small`` or gets ``nobody``. With the band below, it is ``out of order``, or they
+    ``overlap`` so much that their cut is not between their means, or are ``unequal`` in size.
     """
+    below, mean = cuts.shift(), cuts["mean_ability"]
+    rises = mean > below["mean_ability"]
+    between = cuts["lower"].between(below["mean_ability"], mean, inclusive="neither")
+    sizes = cuts["people"].rolling(2)
+    lopsided = sizes.max() >= _UNEQUAL * sizes.min()
+    moved = (cuts["lower"] - mean.rolling(2).mean()).abs() >= _NOTABLE
+    found = {
+        "small": cuts["people"] < ENOUGH_PEOPLE,
+        "out of order": mean <= below["mean_ability"],
+        "overlap": rises & ~between,
+        "unequal": between & lopsided & moved,
+        "nobody": ~cuts.index.isin(band_numbers(cut_points(cuts), ability)),
+    }
+    return {kind: np.flatnonzero(rows).tolist() for kind, rows in found.items() if rows.any()}
 
-    cuts: pd.DataFrame | None
-    remarks: list[str]
-    people: int
-    fitted_error: float
 
+def memberships(ability: pd.Series, known: pd.Series, bands: Sequence[str] = ()) -> pd.DataFrame:
+    """Return each person's share in each band, with the bands' columns from the weakest up.
 
-def fit_levels(ability: pd.Series, own: pd.Series) -> FittedLevels:
-    """Fit boundaries to people's ``own`` levels.
-
-    Both have a row for each person. A level is ``B1``, ``B1/B2`` or, if unknown, empty.
+    The share is 1 or 0, or a half each for a level such as B1/B2. People without a band have no
+    row. CEFR levels keep their own order, and other bands are ordered by their mean ability,
+    unless ``bands`` names them.
     """
-    own = own[own.fillna("") != ""].rename("cefr")
-    ability, given = ability[own.index], _level_numbers(own)
-    try:
-        with warnings.catch_warnings(record=True, action="always", category=UserWarning) as doubts:
-            cuts = contrasting_groups(ability, own)
-    except InputError as error:
-        return FittedLevels(None, [str(error)], len(own), np.nan)
-    fitted = _level_numbers(cuts["band"]).to_numpy()[band_numbers(cuts["lower"][1:], ability)]
-    remarks = [str(doubt.message) for doubt in doubts or ()]
-    return FittedLevels(cuts, remarks, len(own), float((fitted - given).abs().mean()))
+    column = f"The column {quoted(str(known.name))}"
+    labels = _spelt_alike(known.fillna("").astype(str), bands)
+    names = [name for name in labels.unique() if name in bands or not is_unknown(name)]
+    parts = {name: _parts(name, names, bands, known.name == "cefr") for name in names}
+    there = list(dict.fromkeys(part for name in names for part in parts[name]))
+    if absent := [name for name in bands if name not in there]:
+        raise InputError(
+            f"{column} has no band {listed(map(quoted, absent))}. "
+            f"Choose from {listed(map(quoted, there), MOST_BANDS)}."
+        )
+    chosen = list(dict.fromkeys(bands)) or there
+    if not 2 <= len(chosen) <= MOST_BANDS:
+        found = f" ({listed(map(quoted, chosen), 4)})" if chosen else ""
+        raise InputError(
+            f"{column} gives {counted(len(chosen), 'band')}{found} for the people who were scored. "
+            f"Cuts need a column that sorts them into 2 to {MOST_BANDS} levels or courses."
+        )
+    shares = pd.DataFrame(
+        {
+            band: labels.map({name: (band in own) / len(own) for name, own in parts.items()})
+            for band in chosen
+        }
+    ).fillna(0.0)
+    without = shares.sum(axis=1) == 0
+    if without.any():
+        values = listed(quoted(value) if value else "empty" for value in labels[without].unique())
+        warnings.warn(
+            f"{column} gives no band for {without.sum():,} of {len(labels):,} people ({values}). "
+            "They were left out.",
+            stacklevel=3,
+        )
+    if not bands:
+        by_ability = band_means(ability, shares).sort_index().sort_values(kind="stable").index
+        chosen = _in_cefr_order(list(by_ability))
+    return shares.loc[~without, chosen].rename_axis(columns=known.name)
 
 
-def _level_numbers(levels: pd.Series) -> pd.Series:
-    numbers = {name: np.mean([*map(LEVELS.index, name.split("/"))]) for name in levels.unique()}
-    return levels.map(numbers).astype(float)
+def band_means(ability: pd.Series, shares: pd.DataFrame) -> pd.Series:
+    """Return the mean ability in each band."""
+    return shares.T @ ability[shares.index] / shares.sum()
+
+
+def _spelt_alike(labels: pd.Series, preferred: Sequence[str]) -> pd.Series:
+    """Give each band its commonest spelling, so that case and spaces make no new one."""
+    spellings: dict[str, str] = {}
+    for label in [*preferred, *labels.value_counts().index]:
+        spellings.setdefault(plainly(label), label.strip())
+    return labels.map({label: spellings[plainly(label)] for label in labels.unique()})
+
+
+def plainly(name: str) -> str:
+    """Keep what tells a band's name from others. "B1+" is not "B1", but "b 1" is."""
+    return "".join(unicodedata.normalize("NFKC", name).casefold().split())
+
+
+def _parts(name: str, names: list[str], chosen: Sequence[str], are_levels: bool) -> list[str]:
+    """B1/B2 lies between two bands, unless it is the name of a course."""
+    halves = (level(name) or "").split("/")
+    if len(halves) < 2 or name in chosen:
+        return [name]
+    if are_levels:
+        return list(dict.fromkeys(halves))
+    others = {plainly(other): other for other in names}
+    found = [others[half.lower()] for half in dict.fromkeys(halves) if half.lower() in others]
+    return found if len(found) == 2 else [name]
+
+
+def _in_cefr_order(names: list[str]) -> list[str]:
+    """Sort names such as A2, B1.1, B1.2, B1+ and B1/B2. Any others stay as they are."""
+    if not all(map(level, names)):
+        return names
+    # After the main level, "+" must sort behind the digits and before a second level.
+    return sorted(names, key=lambda name: re.sub(r"[./–-]", "", plainly(name)).replace("+", ":"))

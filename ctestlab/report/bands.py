@@ -1,9 +1,23 @@
-"""The report's tables of bands, and of levels fitted to the people's own."""
+"""Cuts and bands in words: the report's tables, the doubts about cuts, and course lists."""
 
+import math
+import re
+from collections.abc import Iterator
+from itertools import pairwise
+
+import numpy as np
+import pandas as pd
+
+from ctestlab.calibration.model import Calibration
 from ctestlab.calibration.results import Results
 from ctestlab.formatting import format_value, interval
+from ctestlab.placement.bands import band_chances, band_numbers, cut_points, halving_length
+from ctestlab.placement.contrasting import ENOUGH_PEOPLE, doubts
 from ctestlab.report.tables import Listing, listing
-from ctestlab.study.findings import counted
+from ctestlab.study.findings import counted, listed, quoted
+
+_MANY_BORDERLINE = 0.2  # of the people
+_SCORES = "ability", "se", "predicted_share", "correct", "gaps", "band", "band_probability"
 
 
 def cuts(results: Results) -> Listing | None:
@@ -69,3 +83,87 @@ def fitted_levels(results: Results) -> Listing | None:
     table = table.assign(lower=[format_value(None), *(interval(*row, digits=1) for row in ends)])
     headings = {"band": "Level", "lower": "Begins at [90% interval]"}
     return listing(table, headings, "Boundaries fitted to the study's own levels.")
+
+
+def cut_doubts(cuts: pd.DataFrame, ability: pd.Series) -> Iterator[str]:
+    """Yield what weakens cuts that were set by contrasting groups, each with its remedy."""
+    found, bands = doubts(cuts, ability), list(cuts.itertuples())
+    if small := [
+        f"{quoted(bands[n].band)} has {bands[n].people:g}" for n in found.get("small", [])
+    ]:
+        yield (
+            f"Few people: {listed(small, len(small))}. The cuts beside a band of under "
+            f"{ENOUGH_PEOPLE} are rough, as low and high show. Add people, merge bands, or name "
+            "those that count with --band."
+        )
+    for row, (below, above) in enumerate(pairwise(bands), start=1):
+        pair = f"{quoted(below.band)} and {quoted(above.band)}"
+        middle = (below.mean_ability + above.mean_ability) / 2
+        if row in found.get("out of order", []):
+            yield (
+                f"{pair} are out of order: their mean abilities are {below.mean_ability:.2f} and "
+                f"{above.mean_ability:.2f}. Their cut rests on the other bands; consider merging."
+            )
+        elif row in found.get("overlap", []):
+            yield (
+                f"{pair} overlap so much that their cut, {above.lower:.2f}, is not between their "
+                f"means. Consider merging them; --method midpoint would cut at {middle:.2f}."
+            )
+        elif row in found.get("unequal", []):
+            yield (
+                f"{pair} have {below.people:g} and {above.people:g} people, and their cut assumes "
+                "an intake in these proportions. If they only reflect who was tested, use "
+                f"--method midpoint, which cuts at {middle:.2f} instead of {above.lower:.2f}."
+            )
+    if empty := [quoted(bands[row].band) for row in found.get("nobody", [])]:
+        people = counted(len(ability), "person", "people")
+        yield f"These cuts put none of the {people} in {listed(empty)}."
+
+
+def placement_summary(people: pd.DataFrame, cuts: pd.DataFrame, bank: Calibration) -> Iterator[str]:
+    """Yield how many are in each band and borderline and, if those are many, what would help."""
+    sizes, unsure = people["band"].value_counts(), people["borderline"]
+    yield listed([f"{band} gets {sizes.get(band, 0):,}" for band in cuts["band"]], len(cuts)) + "."
+    yield f"Borderline: {unsure.sum():,} of {counted(len(people), 'person', 'people')}."
+    if unsure.mean() < _MANY_BORDERLINE or bank.is_pretrained:
+        return
+    link_se = np.sqrt(np.square(bank.passage_table["link_se"]).mean())
+    times = halving_length(people, cuts, bank.scale.prior_sd, link_se)
+    taken = people["gaps"].mean() * len(bank.passage_table) / len(bank.gap_table)
+    if math.isinf(times):
+        yield "No longer test would halve that. Use fewer bands, or calibrate with more people."
+    else:
+        more = math.ceil(taken * (times - 1))
+        passages = f"{counted(more, 'more passage')}, {round(taken) + more} in all"
+        yield f"To halve that would take about {passages}."
+
+
+def course_lists(
+    people: pd.DataFrame, cuts: pd.DataFrame, summary: list[str]
+) -> dict[str, pd.DataFrame]:
+    """Return a sheet that sums up, then one for each band, rounded and in plain words."""
+    points, names = cut_points(cuts), cuts["band"].to_numpy()
+    chances = band_chances(points, people["ability"], people["se"])
+    chances[np.arange(len(people)), band_numbers(points, people["ability"])] = -1
+    own = people.drop(columns=[*_SCORES, "borderline", "caution"], errors="ignore")
+    percent = (100 * people["band_probability"]).astype(int).clip(upper=99)  # 79.6 is not 80
+    table = own.rename(columns={"person_id": "Student"}).assign(
+        **{
+            "Gaps right": people["correct"],
+            "Out of": people["gaps"],
+            "Ability": people["ability"].round(1) + 0.0,
+            "Chance that the course is right (%)": percent,
+            "Placement": np.where(
+                people["borderline"],
+                "borderline: could be " + names[chances.argmax(axis=1)],
+                "clear",
+            ),
+        }
+    )
+    table = table.assign(Note=people["caution"]) if "caution" in people else table
+    sheets = {"Summary": pd.DataFrame({"Summary": summary})}
+    for number, band in enumerate(names, start=1):
+        name = re.sub(r"[][:*?/\\]", "-", band)[:28].strip("'")  # all that Excel allows
+        clashes = name.lower() in ("", "history", *map(str.lower, sheets))
+        sheets[f"{name} {number}" if clashes else name] = table[people["band"] == band]
+    return sheets

@@ -62,6 +62,46 @@ def wright_map(results: Tables) -> Picture:
     return Picture(figure, f"Wright map: abler people and harder {item.lower()}s stand higher.")
 
 
+def bands_on_scale(ability: pd.Series, band: pd.Series, cuts: pd.DataFrame) -> Picture:
+    """Draw each band's people as a row of dots, across the cuts and any intervals of theirs."""
+    figure, axes = new_figure(height=1.2 + 0.5 * len(cuts))
+    rows = band.map({name: row for row, name in enumerate(cuts["band"])})
+    jitter = np.random.default_rng(0).uniform(-0.25, 0.25, len(rows))
+    axes.scatter(ability, rows + jitter, s=12, color=PALETTE[0], alpha=0.6, linewidths=0)
+    for cut in cuts[1:].itertuples():
+        axes.axvline(cut.lower, color=PALETTE[1])
+        if "low" in cuts:
+            axes.axvspan(cut.low, cut.high, color=PALETTE[1], alpha=0.15, linewidth=0)
+    axes.set_yticks(range(len(cuts)), map(_label, cuts["band"]))
+    axes.set(xlabel="Ability (logits)")
+    return Picture(figure, "Each band's people. The lines are the cuts.")
+
+
+def form_errors(scores: pd.DataFrame, cuts: pd.DataFrame | None) -> Picture:
+    """Draw each form's standard error along the scale, across any cuts."""
+    figure, axes = new_figure(height=2.8)
+    for number, own in scores.groupby("form"):
+        axes.plot(own["ability"], own["se"], label=f"Form {number}")
+    for point in () if cuts is None else cuts["lower"][1:]:
+        axes.axvline(point, color="grey", linestyle=":")
+    axes.set(xlabel="Ability (logits)", ylabel="Standard error (logits)", ylim=(0, None))
+    axes.legend(frameon=False, ncols=2)
+    return Picture(figure, "Each form measures best where its curve is lowest.")
+
+
+def gap_rates(gaps: pd.DataFrame) -> Picture:
+    """Draw each passage's gaps, and their mean, by their error rates."""
+    means = 100 * gaps.groupby("passage_id", sort=False)["error_rate"].mean()
+    figure, axes = new_figure(height=1.2 + 0.3 * len(means))
+    rows = means.index.get_indexer(gaps["passage_id"])
+    axes.scatter(100 * gaps["error_rate"], rows, s=14, color=PALETTE[0], alpha=0.5, label="A gap")
+    axes.scatter(means, range(len(means)), s=160, marker="|", color="black", label="The passage")
+    axes.set_yticks(range(len(means)), map(_label, means.index))
+    axes.set(xlabel="Expected wrong answers (%)", xlim=(0, 100), ylim=(len(means) - 0.5, -0.5))
+    figure.legend(loc="outside upper center", ncols=2, frameon=False)
+    return Picture(figure, "The error rates of each passage's gaps.")
+
+
 def score_histogram(study: Study) -> Picture:
     """Draw the people's raw scores, as shares of the gaps that each was given."""
     figure, axes = new_figure(height=2.8)

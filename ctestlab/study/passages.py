@@ -41,6 +41,7 @@ class PassageSet:
         broken: ids of passages with a fault, whose answers cannot be checked.
         headings: those of its tables that the user chose for one of our columns.
         unreadable: a whole file has a fault, so that no id can be called unknown.
+        files: those that were read, by their full paths.
         is_outline: there are no texts, and the passages are stand-ins.
     """
 
@@ -51,6 +52,7 @@ class PassageSet:
     broken: set[str] = field(default_factory=set)
     headings: set[str] = field(default_factory=set)
     unreadable: bool = False
+    files: list[Path] = field(default_factory=list)
     is_outline: bool = False
 
     @classmethod
@@ -66,6 +68,7 @@ def read_bank(source: Source | pd.DataFrame, options: ReadOptions, found: Findin
     is_frame = isinstance(source, pd.DataFrame)
     path = Path("passages") if is_frame else source.path
     files = [path] if is_frame else locate_passages(path)
+    bank.files = [] if is_frame else [file.resolve() for file in files]
     for file in files:
         drafts = None
         with found.carrying_on():

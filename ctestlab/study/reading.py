@@ -29,7 +29,9 @@ from features.passages import Passage
 __all__ = ["read_passages", "read_study"]
 
 Given: TypeAlias = str | Path | pd.DataFrame
-Texts: TypeAlias = Given | Study | Passage | Iterable[str | Passage] | Mapping[str, str | Passage]
+Texts: TypeAlias = (
+    Given | Study | PassageSet | Passage | Iterable[str | Passage] | Mapping[str, str | Passage]
+)
 _ANSWERS = {"person_id": str, "passage_id": str, "gap": "int64", "answer": str, "correct": bool}
 
 
@@ -48,6 +50,8 @@ def read_passages(source: Texts, options: ReadOptions | None = None) -> dict[str
 
 def read_passage_bank(source: Texts, options: ReadOptions | None = None) -> PassageSet:
     """Do as `read_passages`, but keep the optional columns too."""
+    if isinstance(source, PassageSet):
+        return source
     if isinstance(source, Study):
         if not source.passages:
             raise InputError(f"The study {source.name!r} has no texts. Give the passages.")

@@ -89,6 +89,12 @@ def common_language(texts: Mapping[str, str], language: str | Language | None = 
     return next(iter(found), None) or detect_language(" ".join(texts.values()))
 
 
+def commonest_language(texts: Mapping[str, str]) -> Language:
+    """Return the language that most of the intact texts are in."""
+    found = group_by_language(texts)
+    return max(found, key=lambda each: len(found[each])) if found else common_language(texts)
+
+
 def group_by_language(texts: Mapping[str, str]) -> dict[Language, list[str]]:
     """Return the ids of the intact texts in each language, without those too short to tell."""
     found: dict[Language, list[str]] = {}

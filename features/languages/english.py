@@ -46,6 +46,10 @@ class English(Language):
         "letter line model option plan platform point room row section size type vitamin zone"
     )
     numbered = word_set("art c ca ch chap est ex fig figs max min no nos op para ref sec tab vol")
+    numbers = (
+        "two|three|four|five|six|seven|eight|nine|ten|eleven|twelve|hundred|thousand|[mb]illion|"
+        "(thir|fou?r|fif|six|seven|eigh|nine)(teen|ty)|twenty"
+    )
     whole_words = frozenset(
         {"arc", "ark", "art", "etc", "fed", "fig", "ill", "may", "me", "miss", "no", "ore"}
         | {"Al", "Bart", "ID", "Jan", "Ken", "May", "No", "OK"}

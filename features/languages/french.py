@@ -51,6 +51,10 @@ class French(Language):
         "permis plan point porte quai rayons rer salle série taille type vitamine voie zone"
     )
     numbered = word_set("art ex max min no réf sec vol")
+    numbers = (
+        "deux|trois|quatre|cinq|six|sept|huit|neuf|dix|(on|dou|trei|quator|quin|sei)ze|vingts?|"
+        "trente|(quar|cinqu|soix)ante|cents?|mille|milli(on|ard)s?"
+    )
     whole_words = frozenset({"art", "etc", "sec", "vol"})
     wording = Wording(
         task="Dans chaque texte, il manque la fin de certains mots. Écrivez les lettres qui "

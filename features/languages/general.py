@@ -64,6 +64,7 @@ class Language:
             an initial, an ordinal or an abbreviation, they show that a sentence has ended.
         labels: words whose letter or number is no initial or ordinal: *vitamin C*, *line 12*.
         numbered: words that are abbreviations if a number follows, as *no* is in *no. 3*.
+        numbers: a pattern for number words, apart from *one*, which is also an article or pronoun.
         whole_words: those that the splitter takes for abbreviations, as it takes *me.* for Maine,
             and that do end a sentence if a capital follows.
     """
@@ -79,6 +80,7 @@ class Language:
     openers: ClassVar[frozenset[str]] = frozenset()
     labels: ClassVar[frozenset[str]] = frozenset()
     numbered: ClassVar[frozenset[str]] = frozenset()
+    numbers: ClassVar[str] = ""
     whole_words: ClassVar[frozenset[str]] = frozenset()
 
     @property

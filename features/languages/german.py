@@ -83,6 +83,10 @@ class German(Language):
         "nr. nummer plan platz punkt raum reihe saal seite stufe typ variante vitamin zimmer zone"
     )
     numbered = word_set("abs art bd kap max min tab")
+    numbers = (
+        "(?!(ein|und|sieb)$)(eins?|zwei|drei|vier|fünf|sechs?|sieb(en)?|acht|neun|zehn|elf|zwölf|"
+        "zwan|[zß]ig|und|hundert|tausend)+|million(en)?|milliarden?"
+    )
     whole_words = frozenset({"Art", "Bart", "Gen", "Jan", "etc", "mag", "mich", "usw"})
     wording = Wording(
         task="In jedem Text fehlt bei einigen Wörtern das Ende. Ergänzen Sie die fehlenden "

@@ -1,7 +1,9 @@
 from pathlib import Path
 
+import pytest
+
 from features.construction import standard_ctest
-from features.keys import fits_blanks, gap_warnings, key_notes, key_variants
+from features.keys import key_variants, spelling_notes, weak_gaps
 from features.passages import parse_passage
 
 
@@ -18,26 +20,28 @@ def test_variants_say_what_to_add_and_whether_they_fit():
 
 def test_every_american_spelling_is_named():
     text = (Path(__file__).with_name("pasted") / "spelling.csv").read_text().split('"')[1]
-    notes = " ".join(key_notes(standard_ctest(text, 6), "en"))
-    for word in ("color", "theater", "honor", "humor", "apologize", "behavior"):
-        assert f"{word} (American)" in notes
+    named = {note.word for note in spelling_notes(standard_ctest(text, 6), "en")}
+    assert named >= {"color", "theater", "honor", "humor", "apologize", "behavior"}
 
 
 def test_any_length_fits_where_none_is_shown():
     passage = parse_passage("The col[our] fades.")
-    assert "too short or long" in key_notes(passage, "en")[0]
-    assert "that fit" in key_notes(passage, "en", length_shown=False)[0]
+    assert spelling_notes(passage, "en")[0].kind == "spelling_other_length"
+    assert spelling_notes(passage, "en", exact=False)[0].kind == "spelling_fits"
 
 
-def test_a_word_fits_if_it_has_the_prefix_and_the_length():
-    (gap,) = parse_passage("fr[esh]").gaps
-    assert [w for w in ("Fried", "frozen", "dried") if fits_blanks(gap, w)] == ["Fried"]
-
-
-def test_odd_gaps_are_warned_of():
-    odd = parse_passage("On T[V] now i[t's] so, we do[n’t] see t[he] end of t[he] film.")
-    first, second, third = gap_warnings(odd)
-    assert 'T[V] (gap 1). To keep a word whole, give --forbid "TV"' in first
-    assert "i[t's] (gap 2), do[n’t] (gap 3)" in second
-    assert "twice running, so one answer gives the other: t[he] (gap 5)" in third
-    assert gap_warnings(parse_passage("L'an[née] d[u] T-sh[irt] et d[u] pull.")) == []
+@pytest.mark.parametrize(
+    ("language", "text", "kinds"),
+    [
+        ("en", "On T[V] i[t's] so, we do[n’t] see.", ["abbreviation", "apostrophe", "apostrophe"]),
+        ("en", "See t[he] end of t[he] day a[nd] t[he] night.", ["again", "again"]),
+        ("en", "T[wo] or twenty-fi[ve] of[ten], o[ne] te[nt].", ["number", "number"]),
+        ("en", "A ho[tel], a ta[xi], no ti[me], no ho[use].", ["international"] * 2),
+        ("en", "Th[at] bri[dge] is a Bridge that we li[ke].", ["repeated"]),
+        ("en", "A neighbou[r] i[s] wit[h] us.", ["given_away"]),
+        ("de", "Einundzw[anzig], sieb[zehn], dr[ei] u[nd] e[in] Si[eb].", ["number"] * 3),
+        ("fr", "L'an[née] d[u] grand-pè[re] e[t] l'hô[tel] de tr[ois] amis.", ["number"]),
+    ],
+)
+def test_gaps_that_a_teacher_would_reject(language, text, kinds):
+    assert [note.kind for note in weak_gaps(parse_passage(text), language)] == kinds

@@ -10,7 +10,7 @@ from scipy.special import fdtri
 
 from ctestlab.calibration.design import Design, incidence, mean_by
 from ctestlab.calibration.model import Calibration
-from ctestlab.calibration.scoring import score_marks
+from ctestlab.calibration.scoring import score_table
 
 MOST_BOOKLETS = 500  # beyond that, as in adaptive tests, nearly everyone has one of their own
 _ENOUGH_FOR_ALPHA, _MOST_PEOPLE = 10, 10_000
@@ -95,15 +95,10 @@ def booklet_table(design: Design, people: pd.DataFrame) -> pd.DataFrame:
     return pd.DataFrame(rows)
 
 
-def score_table(design: Design, calibration: Calibration) -> pd.DataFrame:
-    """Return the ``ability`` and ``se`` of every possible score in the commonest booklets."""
-    tables = []
-    for booklet in range(min(design.booklet.max() + 1, MOST_BOOKLETS)):
-        gaps = design.gaps[design.booklet_gaps[[booklet]].indices]
-        # Under the Rasch model it does not matter which gaps a score is made of.
-        score, gap = np.indices((len(gaps) + 1, len(gaps))).reshape(2, -1)
-        table = score_marks(calibration, gaps, score, gap, gap < score)
-        tables.append(table.assign(booklet=booklet + 1))
-    table = pd.concat(tables, ignore_index=True)
-    first = ["booklet", "correct", "gaps"]
-    return table[[*first, *table.columns.drop(first)]]
+def score_tables(design: Design, calibration: Calibration) -> pd.DataFrame:
+    """Return the `score_table` of each of the commonest booklets."""
+    tables = {
+        booklet + 1: score_table(calibration, design.gaps[design.booklet_gaps[[booklet]].indices])
+        for booklet in range(min(design.booklet.max() + 1, MOST_BOOKLETS))
+    }
+    return pd.concat(tables, names=["booklet"]).reset_index("booklet").reset_index(drop=True)

@@ -3,7 +3,8 @@ import pandas as pd
 import pytest
 from scipy.special import expit
 
-from ctestlab.authoring import booklets, choices, ctests
+from ctestlab.authoring.order import Order
+from ctestlab.calibration import prediction
 from features.passages import Passage
 
 TEXT = (
@@ -28,13 +29,13 @@ def model(monkeypatch):
     """
     rivals = {}
 
-    def predict_gaps(passages, order):
+    def predict_gaps(bank, passages, ability):
         rows = []
         for id_, passage in passages.items():
             stretches = passage.stretches()
             for number, gap in enumerate(passage.gaps, start=1):
                 crowded = len(stretches[number - 1]) < 8
-                logit = -2.8 + 0.55 * len(gap.endings[0]) + 0.6 * crowded - order.ability
+                logit = -2.8 + 0.55 * len(gap.endings[0]) + 0.6 * crowded - ability
                 others = [
                     word
                     for word in rivals.get(gap.word, ())
@@ -45,7 +46,6 @@ def model(monkeypatch):
         columns = ["passage_id", "gap", "word", "error_rate", "alternatives"]
         return pd.DataFrame(rows, columns=columns)
 
-    monkeypatch.setattr(choices, "predict_gaps", predict_gaps)
-    monkeypatch.setattr(ctests, "predict_gaps", predict_gaps)
-    monkeypatch.setattr(booklets, "predict_difficulty", lambda texts, _: np.zeros(len(texts)))
+    monkeypatch.setattr(prediction, "predict_gaps", predict_gaps)
+    monkeypatch.setattr(Order, "predict_difficulty", lambda _, texts: np.zeros(len(texts)))
     return rivals

@@ -3,17 +3,18 @@ from itertools import pairwise
 import numpy as np
 import pytest
 
-from ctestlab.authoring import Order, choices, make_ctests
+from ctestlab import pretrained
+from ctestlab.calibration import prediction
 from ctestlab.errors import InputError
+from ctestlab.report.notes import authors_notes
 from features.construction import gappable_words, standard_ctest
 from features.passages import Passage, parse_passage
 
 pytestmark = pytest.mark.usefixtures("model")
 
 
-def make(passages, **order):
-    (test,) = make_ctests(passages, Order(**order)).values()
-    return test
+def make(passages, length=None, **order):
+    return pretrained("en", length=length).gap(passages, **order)[next(iter(passages))]
 
 
 def words(test):
@@ -56,7 +57,7 @@ def test_names_give_way_to_the_target():
     text = "We met at ten. It is up to us to go to Christopher, or to be at an inn by the sea."
     test = make({"a": Passage(text)}, target=0.6, gaps=1, half_words=True)
     assert words(test) == ["Christopher"]
-    assert any("Names are gapped: Christopher" in note for note in test.notes)
+    assert "Names are gapped: Chris[topher] (gap 1)." in authors_notes(test)
 
 
 @pytest.mark.parametrize("target", [0.2, 0.33])
@@ -70,7 +71,7 @@ def test_half_words_meets_the_target_by_choice_of_words_alone(library, target):
 def test_out_of_reach_gives_the_nearest_test_and_a_true_range(library, target, end):
     test = make(library, target=target)
     assert test.error_rate == pytest.approx(test.reach[end], abs=0.001)
-    assert f"{test.reach[0]:.2f} to {test.reach[1]:.2f}" in test.notes[0]
+    assert f"{test.reach[0]:.2f} to {test.reach[1]:.2f}" in authors_notes(test)[0]
     assert len(test.passage.gaps) == 20
     assert make(library, target=test.reach[1 - end]).reach is None
 
@@ -78,7 +79,7 @@ def test_out_of_reach_gives_the_nearest_test_and_a_true_range(library, target, e
 def test_a_target_between_the_rates_of_a_single_gap_is_reported_as_missed(library):
     test = make(library, target=0.42, gaps=1)
     assert test.reach[0] < 0.42 < test.reach[1]
-    assert "not every rate between" in test.notes[0]
+    assert "not every rate between" in authors_notes(test)[0]
 
 
 @pytest.mark.parametrize("target", [None, 0.3])
@@ -106,7 +107,7 @@ def test_a_second_answer_that_cannot_be_avoided_joins_the_key(library, model):
     model["roof"] = ["room"]
     test = make(library, target=0.3, force=["roof"])
     assert "ro[of|om]" in test.passage.marked()
-    assert any("room for roof" in note for note in test.notes)
+    assert any("room for roof" in note for note in authors_notes(test))
     assert test.error_rate == pytest.approx(0.3, abs=0.02)
 
 
@@ -114,14 +115,19 @@ def test_the_standard_key_is_left_alone_but_rivals_are_named(library, model):
     model["council"] = ["country"]
     test = make(library)
     assert "cou[ncil]" in test.passage.marked()
-    assert "Not in the key, but may fit: country for council (gap 1)." in test.notes
+    assert "Not in the key, but may fit: country for council (gap 1)." in authors_notes(test)
 
 
-def test_another_spelling_is_named_once_and_as_a_spelling(library, model):
+def test_a_standard_key_takes_another_spelling_that_fits(library, model):
     model["organised"] = ["organized"]
-    notes = " ".join(make(library, force="organised").notes)
-    assert notes.count("organized") == 1
-    assert "wrong unless you add them to the key: organized (American)" in notes
+    test = make(library, force="organised")
+    assert "orga[nised|nized]" in test.passage.marked()
+    assert " ".join(authors_notes(test)).count("organized") == 1
+
+
+def test_a_users_own_key_is_left_alone_but_another_spelling_is_named():
+    notes = authors_notes(make({"a": parse_passage("We orga[nised] it.")}))
+    assert "wrong unless you add them to the key: organized (American)" in notes[0]
 
 
 @pytest.mark.parametrize(
@@ -137,15 +143,18 @@ def test_a_tuned_key_takes_just_the_spellings_that_can_be_written(library, word,
     assert gap in test.passage.marked()
 
 
-def test_awkward_gaps_get_a_warning_whose_remedy_works_and_a_target_avoids_them():
-    text = "We stay in. The news says it's late, but don't go up the hill the way we came by car."
-    passages = {"a": Passage(text)}
-    warned = [note for note in make(passages, gaps=6).notes if "--forbid" in note]
-    for note, gap in zip(warned, ["i[t's]", "t[he]"], strict=True):
-        assert gap in note
-        word = note.split('"')[1]
-        assert word not in words(make(passages, gaps=6, forbid=word))
-    assert not any("--forbid" in note for note in make(passages, gaps=6, target=0.2).notes)
+def test_the_standard_test_names_weak_gaps_and_a_target_skips_them():
+    text = (
+        "We went away. For two nights that hotel was awful, but it's near harbour steps, and every "
+        "morning we watched small boats leave the harbour while children played outside."
+    )
+    passages, weak = {"a": Passage(text)}, {"two", "hotel", "it's", "harbour"}
+    notes = " ".join(authors_notes(make(passages, gaps=6, force=list(weak))))
+    assert all(gap in notes for gap in ("t[wo]", "ho[tel]", "i[t's]", "har[bour]"))
+    for target in (0.1, 0.2, 0.35):
+        test = make(passages, gaps=10, target=target)
+        assert not weak & set(words(test))
+        assert not any(len(g.word) > 4 and len(g.endings[0]) == 1 for g in test.passage.gaps)
 
 
 def test_old_gaps_stay_until_new_ones_are_asked_for_and_their_key_survives(library):
@@ -156,13 +165,13 @@ def test_old_gaps_stay_until_new_ones_are_asked_for_and_their_key_survives(libra
 
 
 def test_a_long_text_is_gapped_throughout_without_reading_every_word(library, monkeypatch):
-    seen, predict = set(), choices.predict_gaps
+    seen, predict = set(), prediction.predict_gaps
 
-    def spy(passages, *learners):
+    def spy(bank, passages, ability):
         seen.update(gap.start for passage in passages.values() for gap in passage.gaps)
-        return predict(passages, *learners)
+        return predict(bank, passages, ability)
 
-    monkeypatch.setattr(choices, "predict_gaps", spy)
+    monkeypatch.setattr(prediction, "predict_gaps", spy)
     text = " ".join([library["library"].text] * 12)
     test = make({"long": Passage(text)}, target=0.3)
     edges = [0, *(gap.start for gap in test.passage.gaps), len(text)]
@@ -178,7 +187,7 @@ def test_every_unfit_passage_is_named(library, target):
         "german": Passage("Gestern regnete es lange. Deshalb blieben wir zuhause. " * 12),
     }
     with pytest.raises(InputError) as error:
-        make_ctests(passages, Order(target=target))
+        make(passages, target=target)
     short, german = error.value.faults
     assert "'short'" in short and "too short for 20 gaps" in short
     assert "'german'" in german and "reads as German" in german and "--language en" in german
@@ -193,8 +202,6 @@ def test_every_unfit_passage_is_named(library, target):
         ({"gaps": 0}, "at least one gap"),
         ({"ability": float("inf")}, "logits"),
         ({"ability": "B3"}, "from A1 to C2"),
-        ({"length": "long"}, "shown or hidden"),
-        ({"first_language": "german"}, "no word list"),
         ({"force": ["Roof"], "forbid": ["roof"]}, "both forced and forbidden"),
         ({"force": ["winter"]}, "after the first sentence"),
         ({"force": ["roof", "room"], "gaps": 1}, "2 forced words for 1 gaps"),

@@ -7,8 +7,9 @@ import subprocess
 import pandas as pd
 import pytest
 
-from ctestlab.authoring import Booklet, Layout, save_booklets
 from ctestlab.datasets.sample_study import SAMPLE_FOLDER
+from ctestlab.report.booklet import Booklet, Layout
+from ctestlab.report.printing import pages
 from features.passages import parse_passage
 
 PAPER_WIDTH = 658  # A4 less its margins, in pixels
@@ -26,7 +27,9 @@ def printed(browser, tmp_path):
         texts = pd.read_csv(SAMPLE_FOLDER / FILES[code], index_col="passage_id")["text"]
         forms = [texts.tail(10)[first::2].map(parse_passage).to_dict() for first in (0, 1)]
         booklets = [Booklet(form, number) for number, form in enumerate(forms, start=1)]
-        save_booklets(booklets, Layout(length, title="Autumn"), tmp_path / "test.html")
+        test, key = pages(booklets, Layout(length, code, title="Autumn"))
+        (tmp_path / "test.html").write_bytes(test)
+        (tmp_path / "test-key.html").write_bytes(key)
         tab.goto((tmp_path / name).as_uri())
         return tab, booklets
 

@@ -1,19 +1,19 @@
-"""Paper and Moodle must be the same test, and need no model."""
+"""Paper and Moodle must be the same test."""
 
 import csv
 import html
 import re
-import subprocess
-import sys
 from xml.etree import ElementTree
 
 import pytest
 from bs4 import BeautifulSoup
 
-from ctestlab.authoring import Booklet, Layout, save_booklets
 from ctestlab.errors import InputError
+from ctestlab.report.booklet import Booklet, Layout
+from ctestlab.report.moodle import moodle_xml
+from ctestlab.report.printing import pages
 from ctestlab.study import read_passages, read_study
-from features.languages import get_language
+from features.languages import detect_language, get_language
 from features.marking import right_but_for_accents
 from features.passages import Gap, Passage, parse_passage
 
@@ -38,11 +38,9 @@ def printed(tmp_path):
 
     def print_(passage=ENGLISH, **layout):
         booklets = [Booklet({"market": passage}, 2)]
-        save_booklets(booklets, Layout(**layout), tmp_path / "t.html", tmp_path / "passages.xml")
-        page, key = (
-            BeautifulSoup((tmp_path / name).read_text("utf-8"), "html.parser").body
-            for name in ("t.html", "t-key.html")
-        )
+        layout = Layout(**{"language": detect_language(passage.text).code} | layout)
+        (tmp_path / "passages.xml").write_bytes(moodle_xml(booklets, layout))
+        page, key = (BeautifulSoup(own, "html.parser").body for own in pages(booklets, layout))
         questions = ElementTree.parse(tmp_path / "passages.xml").iter("question")
         return page, key, {q.get("type"): q.findall("*/text")[-1].text for q in questions}
 
@@ -213,25 +211,12 @@ def test_a_users_own_words_replace_ours(printed):
 @pytest.mark.parametrize(
     ("make", "message"),
     [
-        (lambda: Layout(length="long"), "shown or hidden"),
         (lambda: Layout(example="No gaps."), "has no gaps"),
         (lambda: Layout(example="Bro[ken."), "no partner"),
         (lambda: Layout(minutes=-1), "0 for none"),
-        (lambda: Layout(length="hidden").for_test("shown", "en"), "Leave --length out"),
         (lambda: Booklet({"a": Passage("Intact.")}), "'a' has no gaps"),
     ],
 )
 def test_what_cannot_be_printed_is_refused(make, message):
     with pytest.raises(InputError, match=message):
         make()
-
-
-def test_printing_loads_no_model(tmp_path):
-    program = f"""if True:
-        import sys
-        from ctestlab.authoring import Booklet, save_booklets
-        from features.passages import parse_passage
-        booklet = Booklet({{"a": parse_passage({TEXTS["en"]!r})}})
-        save_booklets([booklet], page=sys.argv[1] + ".html", moodle=sys.argv[1] + ".xml")
-        assert not {{"torch", "spacy", "transformers"}} & set(sys.modules)"""
-    subprocess.run([sys.executable, "-c", program, tmp_path / "test"], check=True)

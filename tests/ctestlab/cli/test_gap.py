@@ -91,8 +91,7 @@ def test_every_option_that_authoring_names_is_an_option_of_gap():
     root = Path(authoring.__file__).parents[2]
     sources = [
         *(root / "ctestlab/authoring").glob("*.py"),
-        *(root / "ctestlab/study/passages").glob("*.py"),
-        *(root / name for name in ("ctestlab/cli/gap.py", "features/keys.py")),
+        *(root / f"ctestlab/{name}.py" for name in ("cli/gap", "report/notes")),
     ]
     named = {o for file in sources for o in re.findall(r"--[a-z][a-z-]+", file.read_text("utf-8"))}
     offered = set(re.findall(r"--[a-z][a-z-]+", run("gap", "--help").stdout))
@@ -107,7 +106,7 @@ def test_a_german_test_is_made_for_a_level_and_a_hidden_length(tmp_path):
     )
     learners = "--ability", "b1", "--length", "hidden", "--first-language", "fr"
     files = "--out", tmp_path / "out.csv", "--page", tmp_path / "test.html"
-    result = run("gap", tmp_path / "markt.txt", "--gaps", 5, "--target", 0.5, *learners, *files)
+    result = run("gap", tmp_path / "markt.txt", "--gaps", 5, "--target", 0.4, *learners, *files)
     assert result.exit_code == 0, result.output
     assert "B1 learners" in result.stderr
 
@@ -116,6 +115,6 @@ def test_a_german_test_is_made_for_a_level_and_a_hidden_length(tmp_path):
         return pd.read_csv(io.StringIO(printed))["error_rate"].mean()
 
     rate = pd.read_csv(tmp_path / "out.csv")["error_rate"].item()
-    assert rate == pytest.approx(0.5, abs=0.02)
+    assert rate == pytest.approx(0.4, abs=0.02)
     assert predicted("--length", "shown") < predicted() == pytest.approx(rate, abs=1e-5)
     assert get_language("de").wording.hidden_length in (tmp_path / "test.html").read_text("utf-8")

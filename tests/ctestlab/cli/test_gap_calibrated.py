@@ -64,12 +64,14 @@ def test_piloted_passages_have_the_rates_and_difficulties_that_predict_gives(her
     assert made["error_rate"].tolist() == pytest.approx(means.tolist(), abs=1e-4)
 
 
-def test_parallel_booklets_are_the_pair_that_the_answers_show_to_be_nearest(here):
+def test_parallel_booklets_are_refused_if_the_nearest_pair_by_the_answers_is_far_apart(here):
     given = here / "bank" / "passages.csv", "--calibration", here / "bank"
     rates = table("gap", *given)["error_rate"].sort_values()
     nearest = rates.diff().argmin()
-    made = table("gap", *given, "--booklet", 1, "--parallel", 2)
-    assert set(made.index) == set(rates.index[nearest - 1 : nearest + 1])
+    low, high = rates.iloc[nearest - 1 : nearest + 1]
+    refused = run("gap", *given, "--booklet", 1, "--parallel", 2)
+    assert refused.exit_code == 2
+    assert f"the nearest have error rates from {low:.2f} to {high:.2f}" in refused.stderr
 
 
 def test_a_bank_in_any_language_is_printed_without_a_model(here, tmp_path):
@@ -85,10 +87,10 @@ def test_a_bank_in_any_language_is_printed_without_a_model(here, tmp_path):
     assert read_passages(tmp_path / "quiz.xml") == read_passages(here / "study")
 
 
-def test_a_calibrations_table_is_printed_without_the_option_and_the_option_is_named(here):
-    result = run("gap", here / "bank" / "passages.csv")
-    assert result.exit_code == 0
-    assert f"Add --calibration {here / 'bank'}" in result.stderr
+def test_a_calibrations_table_is_printed_as_it_was_given_without_the_option(here):
+    result = run("gap", passages := here / "bank" / "passages.csv")
+    assert result.stdout == run("gap", passages, "--calibration", here / "bank").stdout
+    assert "do not see how many letters" in result.stderr
 
 
 def test_a_calibration_that_recorded_no_length_takes_the_one_given(here, tmp_path):

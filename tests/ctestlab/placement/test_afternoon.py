@@ -18,7 +18,7 @@ from ctestlab.calibration.storage import load_calibration
 from ctestlab.cli import main
 from ctestlab.datasets.sample_study import sample_difficulty, sample_passages
 from ctestlab.errors import InputError
-from ctestlab.placement import AdaptiveTest, assemble
+from ctestlab.placement import AdaptiveTest
 from ctestlab.study import read_passages, read_study
 
 PAGE = Path(__file__).parents[3] / "docs" / "placement-how-to.md"
@@ -143,7 +143,7 @@ def test_the_manuals_adaptive_test_runs(afternoon, capsys):
 
 def test_unpiloted_passages_need_gaps_and_ids_of_their_own(afternoon):
     with pytest.raises(InputError, match="ctestlab gap"):
-        assemble("autumn-bank", unpiloted="drafts")
+        load("autumn-bank").assemble(unpiloted="drafts")
     old, new = (read_passages(name) for name in ("pilot/passages.csv", "drafts.csv"))
     with pytest.raises(InputError, match="a new id"):
-        assemble("autumn-bank", unpiloted=dict(zip(old, new.values(), strict=False)))
+        load("autumn-bank").assemble(unpiloted=dict(zip(old, new.values(), strict=False)))

@@ -8,12 +8,12 @@ import pytest
 from click.testing import CliRunner
 from scipy.special import expit
 
-from ctestlab.authoring import Layout
+from ctestlab import Calibration
+from ctestlab.api import placement
 from ctestlab.calibration.scoring import score
 from ctestlab.cli import main
 from ctestlab.errors import InputError
-from ctestlab.placement import assemble, output, save_forms
-from ctestlab.placement.swapping import swapped
+from ctestlab.placement.assembly import anneal
 from ctestlab.study import read_passages
 
 CUTS = "band,lower\nlow,\nmiddle,-0.6\nhigh,0.5\n"
@@ -21,6 +21,10 @@ CUTS = "band,lower\nlow,\nmiddle,-0.6\nhigh,0.5\n"
 
 def run(*arguments):
     return CliRunner().invoke(main, ["assemble", *map(str, arguments)])
+
+
+def assemble(bank, *sizes, **options):
+    return Calibration(bank).assemble(*sizes, **options)
 
 
 def contents(folder):
@@ -51,7 +55,7 @@ def test_a_score_table_gives_what_score_gives(bank, calibration, forms):
 def test_a_higher_cut_gets_a_harder_form(calibration):
     def error_rate(cut):
         cuts = pd.DataFrame({"band": ["below", "above"], "lower": [np.nan, cut]})
-        return assemble(calibration, 1, 3, cuts).table["error_rate"].mean()
+        return assemble(calibration, 1, 3, cuts=cuts).table["error_rate"].mean()
 
     assert error_rate(2.5) > error_rate(-2.5) + 0.2
 
@@ -73,10 +77,10 @@ def test_of_two_like_passages_the_less_seen_is_taken(calibration):
     assert table["passage_id"].tolist() == ["t7"]
 
 
-def test_a_bank_too_small_for_parallel_forms_gives_a_warning(calibration):
+def test_a_bank_too_small_for_parallel_forms_says_so(calibration):
     gaps = calibration.gap_table.assign(difficulty=np.repeat(np.arange(24) / 4 - 3, 20))
-    with pytest.warns(UserWarning, match=r"differ by up to 6\.2 points"):
-        assemble(replace(calibration, gap_table=gaps), 2, 1)
+    said = assemble(replace(calibration, gap_table=gaps), 2, 1).summary()
+    assert re.search(r"at most 6\.2\d points in 100.\nSo use each form's own score table", said)
 
 
 def test_the_command_writes_one_test_for_paper_and_moodle(saved, calibration, tmp_path):
@@ -102,18 +106,19 @@ def test_the_command_writes_one_test_for_paper_and_moodle(saved, calibration, tm
 
 def test_forms_are_printed_as_they_were_calibrated(calibration, forms, tmp_path):
     hidden = replace(calibration, conditions=replace(calibration.conditions, length="hidden"))
-    save_forms(replace(forms, calibration=hidden), tmp_path)
+    replace(forms, bank=hidden).save(tmp_path)
     assert "missing-letters" not in (tmp_path / "form-1.xml").read_text()
-    with pytest.raises(InputError, match="--length hidden"):
-        save_forms(replace(forms, calibration=hidden), tmp_path, Layout(length="shown"))
+    Calibration(hidden).save(tmp_path / "bank")
+    done = run(tmp_path / "bank", "--length", "shown", "--out", tmp_path / "new")
+    assert done.exit_code == 2 and "--length hidden" in done.stderr
 
 
 def test_the_key_names_a_gap_that_does_not_count(calibration, tmp_path):
     gaps = calibration.gap_table.drop(3, level="gap")
-    save_forms(assemble(replace(calibration, gap_table=gaps), 1, 2), tmp_path)
+    assemble(replace(calibration, gap_table=gaps), 1, 2).save(tmp_path)
     key = (tmp_path / "form-1-key.html").read_text()
     assert "from 0 to 38" in key
-    assert key.count("Leave gap 3 out") == 2
+    assert key.count("(gap 3)") == 2
     assert re.findall(r"<span>/ (\d+)", (tmp_path / "form-1.html").read_text()) == [
         "38",
         "19",
@@ -124,12 +129,12 @@ def test_the_key_names_a_gap_that_does_not_count(calibration, tmp_path):
 
 def test_a_lenient_calibrations_forms_are_marked_leniently(calibration, forms, tmp_path):
     lenient = replace(calibration, conditions=replace(calibration.conditions, marking="lenient"))
-    save_forms(replace(forms, calibration=lenient), tmp_path)
+    replace(forms, bank=lenient).save(tmp_path)
     assert "accent counts as right" in (tmp_path / "form-1-key.html").read_text()
 
 
 def test_new_forms_replace_all_earlier_ones_and_nothing_else(saved, forms, tmp_path):
-    save_forms(forms, tmp_path)
+    forms.save(tmp_path)
     (tmp_path / "notes.txt").write_text("mine")
     assert run(saved, "--out", tmp_path).exit_code == 0
     assert not list(tmp_path.glob("form-2*"))
@@ -137,18 +142,18 @@ def test_new_forms_replace_all_earlier_ones_and_nothing_else(saved, forms, tmp_p
 
 
 def test_a_failure_leaves_the_earlier_forms(forms, tmp_path, monkeypatch):
-    save_forms(forms, tmp_path)
+    forms.save(tmp_path)
     before = contents(tmp_path)
-    monkeypatch.setattr(output, "write_table", lambda *_: 1 / 0)
+    monkeypatch.setattr(placement, "write_table", lambda *_: 1 / 0)
     with pytest.raises(ZeroDivisionError):
-        save_forms(forms, tmp_path, Layout(title="Another"))
+        forms.save(tmp_path, title="Another")
     assert contents(tmp_path) == before
 
 
 def test_no_input_and_no_file_of_the_users_is_written_over(saved, forms, tmp_path):
     earlier, study = tmp_path / "earlier", tmp_path / "study"
     for folder in (earlier, study):
-        save_forms(forms, folder)
+        forms.save(folder)
     (earlier / "bands.csv").write_text(CUTS)
     (study / "passages.csv").write_text("passage_id,text\n")
     for out, more in ((saved, []), (study, []), (earlier, ["--cuts", earlier / "bands.csv"])):
@@ -174,10 +179,17 @@ def test_orders_that_cannot_be_met(saved, tmp_path, arguments, message):
 
 def test_swaps_find_the_even_split_and_use_each_source_once():
     # Two 10s would cost least, but share a source. The best even split is 10 + 2 and 7 + 5.
-    worth, source = np.c_[[10.0, 10, 7, 5, 2, 1]], np.array([0, 0, 1, 2, 3, 4])
+    worth, source = np.array([10.0, 10, 7, 5, 2, 1]), np.array([0, 0, 1, 2, 3, 4])
 
-    def cost(sums):
-        return -sums.sum(axis=(1, 2)) / 100, np.ptp(sums[..., 0], axis=1) / 10
+    def costs(options):
+        sums = worth[options].sum(axis=2)
+        return -1000 * sums.sum(axis=1), 10_000 * np.ptp(sums, axis=1)
 
-    found = swapped(np.array([[2, 3], [4, 5]]), worth, source, cost)
-    assert sorted(np.sort(worth[found, 0]).tolist()) == [[2, 10], [5, 7]]
+    found = anneal(np.array([[2, 3], [4, 5]]), source, costs)
+    assert sorted(np.sort(worth[found]).tolist()) == [[2, 10], [5, 7]]
+
+
+def test_a_notebook_shows_the_forms(forms):
+    assert repr(forms) == "<Forms: 2 of 4 passages>"
+    assert "Form 2: " in forms._repr_html_()
+    assert [len(line.get_xdata()) for line in forms.plot_errors().axes[0].lines] == [81, 81]

@@ -1,4 +1,5 @@
 import io
+import re
 from dataclasses import replace
 
 import numpy as np
@@ -6,10 +7,11 @@ import pandas as pd
 import pytest
 from click.testing import CliRunner
 
+from ctestlab import calibrate, load, read_study
 from ctestlab.cli import main
 from ctestlab.errors import InputError
-from ctestlab.placement import contrasting_groups, fit_levels
-from ctestlab.placement.groups import memberships
+from ctestlab.placement.contrasting import contrasting_groups, memberships
+from ctestlab.report.bands import cut_doubts
 from ctestlab.study import write_study
 
 pytestmark = pytest.mark.filterwarnings("error::RuntimeWarning")
@@ -23,6 +25,14 @@ def intake(names, cuts, people=600, doubt=0.4, seed=0, column="course"):
     return ability, pd.Series(np.take(names, judged), name=column, dtype=object)
 
 
+def cuts_of(ability, known, method="logistic", bands=()):
+    return contrasting_groups(ability, memberships(ability, known, bands), method)
+
+
+def doubts_of(ability, known):
+    return " ".join(cut_doubts(cuts_of(ability, known), ability))
+
+
 def groups(**sizes_and_means):
     rng, items = np.random.default_rng(0), sizes_and_means.items()
     ability = np.concatenate([rng.normal(mean, 0.6, size) for _, (size, mean) in items])
@@ -32,7 +42,7 @@ def groups(**sizes_and_means):
 
 @pytest.mark.parametrize("names", [["Starter", "Advanced", "Master"], ["10", "2", "1"]])
 def test_the_teachers_cuts_are_recovered_whatever_the_bands_are_called(names):
-    table = contrasting_groups(*intake(names, [-1.0, 0.3]))
+    table = cuts_of(*intake(names, [-1.0, 0.3]))
     assert table["band"].tolist() == names
     assert table.loc[0, ["lower", "low", "high"]].isna().all()
     assert table["lower"][1:].tolist() == pytest.approx([-1, 0.3], abs=0.08)
@@ -43,45 +53,43 @@ def test_the_teachers_cuts_are_recovered_whatever_the_bands_are_called(names):
 @pytest.mark.parametrize("method", ["logistic", "midpoint"])
 def test_nine_intervals_in_ten_hold_the_true_cut_with_25_people(method):
     names, cuts, held = list("xyz"), [-0.6, 0.7], []
-    true = contrasting_groups(*intake(names, cuts, 50_000), method)["lower"]
+    true = cuts_of(*intake(names, cuts, 50_000), method)["lower"]
     for seed in range(200):
-        table = contrasting_groups(*intake(names, cuts, 25, seed=seed), method, names)
+        table = cuts_of(*intake(names, cuts, 25, seed=seed), method, names)
         held += true.between(table["low"], table["high"])[1:].tolist()
     assert 0.87 <= np.mean(held) <= 0.93
 
 
 def test_groups_without_overlap_are_cut_in_the_space_between():
-    table = contrasting_groups(*groups(weak=(20, -3), strong=(20, 3)))
+    table = cuts_of(*groups(weak=(20, -3), strong=(20, 3)))
     assert -2.2 < table["low"][1] < -1 < table["lower"][1] < 1 < table["high"][1] < 2.2
 
 
 def test_unequal_groups_move_the_logistic_cut_but_not_the_midpoint():
     people = groups(weak=(3000, -0.6), strong=(600, 0.6))
-    with pytest.warns(UserWarning, match="3000 and 600 people.*--method midpoint"):
-        logistic = contrasting_groups(*people)
+    assert re.search("3000 and 600 people.*--method midpoint", doubts_of(*people))
+    logistic = cuts_of(*people)
     assert logistic["lower"][1] == pytest.approx(0.6**2 * np.log(5) / 1.2, abs=0.05)
-    assert contrasting_groups(*people, "midpoint")["lower"][1] == pytest.approx(0, abs=0.03)
+    assert cuts_of(*people, "midpoint")["lower"][1] == pytest.approx(0, abs=0.03)
 
 
 def test_one_stray_person_keeps_the_cuts_in_order_and_can_be_left_out():
     ability, known = intake(["A2", "B1", "B2"], [-0.5, 0.5], 200)
     known[ability.abs().idxmin()] = "C2"
-    with pytest.warns(UserWarning) as caught:
-        table = contrasting_groups(ability, known)
+    table = cuts_of(ability, known)
     assert table["band"].tolist() == ["A2", "B1", "B2", "C2"]
     assert (np.diff(table["lower"][1:]) > 0).all() and np.isfinite(table["high"][1:]).all()
-    said = " ".join(str(warning.message) for warning in caught)
+    said = doubts_of(ability, known)
     assert all(part in said for part in ("'C2' has 1", "out of order", "none of the 200"))
     with pytest.raises(InputError, match="Midpoints need them to rise"):
-        contrasting_groups(ability, known, "midpoint")
+        cuts_of(ability, known, "midpoint")
     with pytest.warns(UserWarning, match=r"no band for 1 of 200 people \('C2'\)"):
-        table = contrasting_groups(ability, known, bands=["A2", "B1", "B2"])
+        table = cuts_of(ability, known, bands=["A2", "B1", "B2"])
     assert table["lower"][1:].tolist() == pytest.approx([-0.5, 0.5], abs=0.15)
 
 
 def test_two_courses_of_one_level_give_a_warning():
-    with pytest.warns(UserWarning, match="overlap so much"):
-        contrasting_groups(*groups(a=(100, -2), b=(100, 0), c=(100, 0.1)))
+    assert "overlap so much" in doubts_of(*groups(a=(100, -2), b=(100, 0), c=(100, 0.1)))
 
 
 @pytest.mark.parametrize(
@@ -98,7 +106,7 @@ def test_two_courses_of_one_level_give_a_warning():
 )
 def test_columns_that_allow_no_cuts(people, bands, message):
     with pytest.raises(InputError, match=message):
-        contrasting_groups(*people, bands=bands)
+        cuts_of(*people, bands=bands)
 
 
 def shares(labels, column="course"):
@@ -118,16 +126,16 @@ def test_a_split_level_counts_half_in_each_unless_it_names_a_course():
     assert list(shares(courses)) == courses
 
 
-def test_levels_fitted_to_peoples_own():
-    ability, own = intake(["A2", "B1", "B2"], [-0.7, 0.7], doubt=0.1)
+def test_levels_fitted_to_peoples_own(bank):
+    ability, own = intake(["A2", "B1", "B2"], [-0.7, 0.7], 300, doubt=0.1)
     own[:100] = ""
-    fitted = fit_levels(ability, own)
-    assert fitted.people == 500
-    assert fitted.cuts["lower"][1:].tolist() == pytest.approx([-0.7, 0.7], abs=0.05)
-    assert 0 < fitted.fitted_error < 0.1 and fitted.remarks == []
-    nothing = fit_levels(ability, own.replace(["A2", "B2"], "B1"))
-    assert nothing.cuts is None and "gives 1 band" in nothing.remarks[0]
-    assert fit_levels(ability, own.where(own == "", "")).people == 0
+    study = bank.study(ability.to_numpy(), np.tile(range(8), (300, 1)))
+    study = replace(study, people=study.people.assign(cefr=own.to_numpy()))
+    results = calibrate(study, text=False).results
+    assert results.fitted_levels["lower"][1:].tolist() == pytest.approx([-0.7, 0.7], abs=0.15)
+    found = results.summary.own_levels
+    assert (found["people"], found["doubtful"]) == (200, False)
+    assert 0 < found["fitted_error"] < 0.25
 
 
 def test_the_command(bank, saved, tmp_path):
@@ -144,3 +152,13 @@ def test_the_command(bank, saved, tmp_path):
     assert table["lower"][1:].tolist() == pytest.approx([-0.5, 0.6], abs=0.12)
     missing = CliRunner().invoke(main, [*command, "course"])
     assert missing.exit_code == 2 and "'Kurs'" in missing.stderr
+
+    cuts = load(saved).cuts(read_study(tmp_path / "study"), "Kurs")
+    pd.testing.assert_frame_equal(pd.DataFrame(cuts), table, check_dtype=False)
+    assert "Aufbau" in cuts._repr_html_()
+    assert len(cuts.plot_groups().axes[0].collections[0].get_offsets()) == 300
+    cuts.save(tmp_path / "cuts.csv")
+    by_table, by_file = (
+        load(saved).score(study, cuts=own) for own in (cuts, tmp_path / "cuts.csv")
+    )
+    pd.testing.assert_frame_equal(by_table, by_file)

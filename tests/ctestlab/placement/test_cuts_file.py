@@ -31,21 +31,20 @@ def typed(tmp_path):
         ("Autumn cuts,,\n\ncourse,room,cut\nB1+,7,1.25\n2,8,-0.5\nDébutant,9,NA\n", "utf-8"),
     ],
 )
-def test_files_as_people_save_them(typed, text, encoding):
-    pd.testing.assert_frame_equal(read_cuts(typed(text, encoding)), CUTS)
+def test_files_as_people_save_them(typed, calibration, text, encoding):
+    pd.testing.assert_frame_equal(read_cuts(typed(text, encoding), calibration), CUTS)
 
 
 @pytest.mark.parametrize("name", ["cuts.csv", "cuts.xlsx"])
-def test_what_the_command_writes(tmp_path, name):
+def test_what_the_command_writes(tmp_path, calibration, name):
     cuts = CUTS.assign(band=["NA", "=1+1", "-A1"])
     write_table(cuts.assign(low=0.0, high=2.0), tmp_path / name)
-    pd.testing.assert_frame_equal(read_cuts(tmp_path / name), cuts)
+    pd.testing.assert_frame_equal(read_cuts(tmp_path / name, calibration), cuts)
 
 
-def test_a_cut_for_the_weakest_band_is_explained(typed):
-    with pytest.warns(UserWarning, match="row 2.*below -3 are put in 'a' too"):
-        cuts = read_cuts(typed("band,lower\na,-3\nb,0\n"))
-    assert np.isnan(cuts["lower"][0])
+def test_a_table_is_read_as_its_file_is_with_every_digit(calibration):
+    cuts = CUTS.assign(lower=CUTS["lower"] / 7)
+    pd.testing.assert_frame_equal(read_cuts(cuts[::-1], calibration), cuts, atol=1e-12, rtol=0)
 
 
 @pytest.mark.parametrize(
@@ -54,6 +53,7 @@ def test_a_cut_for_the_weakest_band_is_explained(typed):
         ("band,start\na,\nb,1", "has the columns 'band' and 'start'"),
         ("a,\nb,1", "no row of headings"),
         ("band,lower\n", "nothing below the headings"),
+        ("band,lower\na,-3\nb,0", "row 2.*below -3 would have no band"),
         ("band,lower\na,", "only one band"),
         ("band,lower\na,\n,1", "row 3, column A.*no name"),
         ("band,lower\na,\nb,0\nB,1", "row 4.*'B' comes twice"),
@@ -82,6 +82,3 @@ def test_raw_scores_band_people_exactly_as_on_paper(typed, bank, calibration):
     assert {14, 15, 27, 28} <= set(people["correct"])
     expected = np.take(list("abc"), np.digitize(people["correct"], [15, 28]))
     assert with_bands(people, cuts)["band"].tolist() == expected.tolist()
-    with pytest.warns(UserWarning, match="count the right gaps in t3 and t1"):
-        same = read_cuts(typed("band,score\na,\nb,15\nc,28"), calibration, form=["t3", "t1"])
-    pd.testing.assert_frame_equal(same, cuts)

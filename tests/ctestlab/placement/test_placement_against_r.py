@@ -8,8 +8,9 @@ import pandas as pd
 import pytest
 from numpy.testing import assert_allclose
 
-from ctestlab.placement import Pool, Rules, Selector, contrasting_groups
-from ctestlab.placement.parallel import Focus, choose_forms, largest_difference
+from ctestlab.placement import Pool, Rules, Selector
+from ctestlab.placement.assembly import Focus, choose_forms, largest_difference
+from ctestlab.placement.contrasting import contrasting_groups, memberships
 
 R = json.loads((Path(__file__).parent / "reference" / "placement.json").read_text())
 POOL = Pool(np.array(R["difficulty"]))
@@ -57,5 +58,6 @@ def test_forms_are_as_informative_as_lpsolves_best():
 
 def test_cuts_are_those_of_glm():
     groups = R["groups"]
-    cuts = contrasting_groups(pd.Series(groups["ability"]), pd.Series(groups["course"]).map(str))
+    ability, course = pd.Series(groups["ability"]), pd.Series(groups["course"]).map(str)
+    cuts = contrasting_groups(ability, memberships(ability, course))
     assert_allclose(cuts["lower"][1:], groups["cuts"], atol=0.002)

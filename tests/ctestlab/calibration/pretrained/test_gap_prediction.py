@@ -100,7 +100,7 @@ def test_a_language_without_a_model_is_refused():
     with pytest.raises(InputError, match=r"\(Spanish\).*--language"):
         predict_gaps({"p": parse_passage(spanish)})
     with pytest.raises(InputError, match="in Spanish"):
-        pretrained("es")
+        pretrained("es").predict_gaps("El viejo mercado abre muy temp[rano] los sábados.")
 
 
 def test_the_table_has_the_agreed_columns_and_names_a_second_answer():

@@ -2,30 +2,27 @@
 
 from collections.abc import Mapping
 from dataclasses import dataclass
-from pathlib import Path
-from typing import TYPE_CHECKING
 
 import numpy as np
 import pandas as pd
 from scipy import sparse
 from scipy.sparse.csgraph import connected_components
 
+from ctestlab.calibration.forecasting import forecast
+from ctestlab.calibration.gap_model import ready_to_predict
+from ctestlab.calibration.model import Calibration
+from ctestlab.calibration.revisions import same_gaps
 from ctestlab.errors import InputError
 from ctestlab.placement.pool import Pool
 from ctestlab.study import ReadOptions
 from ctestlab.study.findings import listed
-from ctestlab.study.reading import read_passage_bank
+from ctestlab.study.reading import Texts, read_passage_bank
 from features.passages import Passage
 from lltm.adaptive import flattening
 
-if TYPE_CHECKING:
-    from ctestlab.calibration.model import Calibration
-
-Unpiloted = Mapping[str, Passage] | str | Path
-
 
 @dataclass(frozen=True)
-class Stock:
+class Candidates:
     """``passages``, the rows of ``about`` and those of the ``pool`` are in one order.
 
     Attributes:
@@ -38,12 +35,14 @@ class Stock:
     pool: Pool
 
 
-def take_stock(
-    calibration: "Calibration",
-    unpiloted: Unpiloted | None = None,
+def gather_candidates(
+    calibration: Calibration,
+    unpiloted: Texts | None = None,
     reading: ReadOptions | None = None,
-) -> Stock:
+) -> Candidates:
     """Gather the calibrated passages, and any gapped ones that are to be predicted from text."""
+    if calibration.is_pretrained:
+        raise InputError("The shipped weights have no passages to choose. Calibrate a study first.")
     saved, scale = calibration.passage_table, calibration.scale
     if textless := [id_ for id_ in saved.index if id_ not in calibration.passages]:
         raise InputError(
@@ -68,21 +67,17 @@ def take_stock(
     about["source"] = _related(about["source_id"], pd.Series([p.text for p in passages.values()]))
     about["piloted"] = ~about.index.isin(list(new))
     about["seen"] = calibration.exposure.reindex(about.index, fill_value=0)
-    return Stock(passages, about, pool)
+    return Candidates(passages, about, pool)
 
 
 def _new_passages(
-    calibration: "Calibration", given: Unpiloted | None, reading: ReadOptions | None
+    calibration: Calibration, source: Texts | None, reading: ReadOptions | None
 ) -> tuple[dict[str, Passage], dict[str, str]]:
     """Return those that the calibration lacks, and their sources."""
-    from ctestlab.calibration.revisions import same_gaps
-
-    sources, saved = dict[str, str](), calibration.passages
-    if isinstance(given, str | Path):
-        bank = read_passage_bank(given, reading)
-        given = bank.passages
-        sources = {id_: info.get("source_id", "") for id_, info in bank.info.items()}
-    given = given or {}
+    if source is None:
+        return {}, {}
+    read, saved = read_passage_bank(source, reading), calibration.passages
+    given = read.passages
     new = {id_: passage for id_, passage in given.items() if id_ not in saved}
     if clashes := [id_ for id_ in given if id_ in saved and not same_gaps(given[id_], saved[id_])]:
         raise InputError(
@@ -91,16 +86,13 @@ def _new_passages(
         )
     if intact := [id_ for id_, passage in new.items() if not passage.gaps]:
         raise InputError(f"There are no gaps in {listed(intact)}. Add them with `ctestlab gap`.")
-    return new, {id_: sources.get(id_, "") for id_ in new}
+    return new, {id_: read.info[id_].get("source_id", "") for id_ in new}
 
 
 def _predicted(
-    calibration: "Calibration", passages: Mapping[str, Passage], language: str | None
+    calibration: Calibration, passages: Mapping[str, Passage], language: str | None
 ) -> tuple[pd.DataFrame, pd.DataFrame]:
     """A gap's own doubt flattens its curve, as in `score`; the other doubts go by passage."""
-    from ctestlab.calibration.forecasting import forecast
-    from ctestlab.calibration.gap_model import ready_to_predict
-
     found = forecast(ready_to_predict(calibration, passages, language), passages)
     gaps, known = found.gaps, found.gaps["piloted"]
     slope = flattening(found.residual_sd * ~known)

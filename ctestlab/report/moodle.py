@@ -9,9 +9,9 @@ from functools import cache
 from itertools import combinations, islice, product
 from xml.etree import ElementTree
 
-from ctestlab.authoring.layout import Booklet, Front, Layout
 from ctestlab.errors import InputError
-from features.languages import Language
+from ctestlab.report.booklet import Booklet, Front, Layout
+from features.languages import Language, get_language
 from features.marking import right_but_for_accents
 from features.passages import Gap, Passage
 
@@ -24,10 +24,9 @@ _KEYSTROKES = [*"'’‘ʼ`´′-–−àáâãäåçèéêëìíîïñòóôõ�
 _MOST_SPELLINGS = 500  # of one answer, nearest first; only five accents or more can pass it
 
 
-def moodle_xml(booklets: Sequence[Booklet], layout: Layout | None = None) -> bytes:
+def moodle_xml(booklets: Sequence[Booklet], layout: Layout) -> bytes:
     """Return a file for Moodle's question bank, with a category for each numbered booklet."""
-    layout = layout or Layout()
-    language = layout.language_of(booklets)
+    language = get_language(layout.language)
     keys = {gap: _key(gap, layout.marking == "lenient") for b in booklets for gap in b.gaps}
     longest = max(len(answer) for key in keys.values() for answer in key)
     width = None if layout.shows_length else max(_NARROWEST_BOX, longest)
@@ -38,7 +37,7 @@ def moodle_xml(booklets: Sequence[Booklet], layout: Layout | None = None) -> byt
             category = ElementTree.SubElement(quiz, "question", type="category")
             # One slash would begin a subcategory.
             _add_text(category, "category", f"$course$/top/{name.replace('/', '//')}")
-        front = layout.front(booklet, language, typed=True)
+        front = layout.front(booklet, typed=True)
         _add_question(quiz, "description", front.heading, _front(front, layout, language))
         for passage_id, passage in booklet.passages.items():
             unscored = booklet.unscored.get(passage_id, ())

@@ -1,14 +1,15 @@
 """What is printed: booklets of gapped passages, and the layout that all their files share."""
 
 from collections.abc import Collection, Iterable, Mapping, Sequence
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, field
+from typing import Any
 
+from ctestlab.calibration.model import Calibration
 from ctestlab.errors import InputError
 from features.cleaning import clean_text
-from features.languages import LANGUAGES, Language, common_language, get_language
+from features.languages import LANGUAGES, get_language
 from features.passages import Gap, Passage, parse_passage
 
-LENGTHS = ("shown", "hidden")
 MINUTES_FOR_A_TEXT = 5
 
 
@@ -55,32 +56,30 @@ class Layout:
     """How booklets are presented, on paper and in Moodle alike.
 
     Attributes:
-        length: whether the number of missing letters is ``shown``, as by default, or ``hidden``.
-        language: the code of the passages' language, which is also that of the instructions and
-            labels if it is English, German or French. By default it is detected.
+        length: whether the number of missing letters is ``shown`` or ``hidden``.
+        language: the passages', and also that of the instructions and the key if it is English,
+            German or French.
+        marking: ``strict``, or ``lenient`` toward accents.
         title: in the place of "C-test".
         instructions: in the place of ours. A blank line begins a new paragraph.
         example: a sentence with gaps, as in ``It is ea[sy].``, in the place of our worked
             example; empty for none.
         minutes: the time limit for a booklet; by default five for each text, and 0 for none.
-        marking: ``strict``, or ``lenient`` toward accents. A calibration's tests take its own.
 
     Raises:
         InputError: with every value that makes no sense.
     """
 
-    length: str | None = None
-    language: str | None = None
+    length: str = "shown"
+    language: str = "en"
+    marking: str = "strict"
     title: str | None = None
     instructions: str | None = None
     example: str | None = None
     minutes: int | None = None
-    marking: str | None = None
 
     def __post_init__(self) -> None:
-        if self.language:
-            object.__setattr__(self, "language", get_language(self.language).code)
-        faults = length_faults(self.length)
+        faults = []
         if self.minutes is not None and self.minutes < 0:
             faults.append(f"The time limit is {self.minutes} minutes. Give 0 for none, or more.")
         try:
@@ -91,39 +90,20 @@ class Layout:
         if faults:
             raise InputError(*faults)
 
-    def for_test(
-        self, length: str | None, language: str | None, marking: str | None = None
-    ) -> "Layout":
-        """Take the length, language and marking for which a test was predicted or calibrated.
-
-        Raises:
-            InputError: if this layout has others, under which the test would be another one.
-        """
-        for name, ours, theirs in (
-            ("length", self.length, length),
-            ("language", self.language, language),
-            ("marking", self.marking, marking),
-        ):
-            if ours and theirs and ours != theirs:
-                raise InputError(
-                    f"The difficulties hold for --{name} {theirs}, and not for --{name} {ours}. "
-                    f"Leave --{name} out."
-                )
-        length, language = self.length or length, self.language or language
-        return replace(self, length=length, language=language, marking=self.marking or marking)
+    @classmethod
+    def of(cls, bank: Calibration, **words: Any) -> "Layout":
+        """Take the length, language and marking under which a calibration's difficulties hold."""
+        given = bank.conditions
+        return cls(given.length or "shown", bank.language.code, given.marking, **words)
 
     @property
     def shows_length(self) -> bool:
         """Whether takers see how many letters are missing."""
         return self.length != "hidden"
 
-    def language_of(self, booklets: Iterable[Booklet]) -> Language:
-        """Return the language that was given, or else the one that all the passages are in."""
-        texts = {id_: p.text for booklet in booklets for id_, p in booklet.passages.items()}
-        return common_language(texts, self.language)
-
-    def front(self, booklet: Booklet, language: Language, typed: bool = False) -> "Front":
+    def front(self, booklet: Booklet, typed: bool = False) -> "Front":
         """Return what stands before a booklet's texts, on paper or where answers are ``typed``."""
+        language = get_language(self.language)
         wording, passages = language.wording, booklet.passages.values()
         own = [part.strip() for part in (self.instructions or "").split("\n\n") if part.strip()]
         # Our English example would be out of place under instructions in, say, Spanish.
@@ -147,11 +127,6 @@ class Front:
     instructions: list[str]
     example: Passage | None
     time_limit: str
-
-
-def length_faults(length: str | None) -> list[str]:
-    """Complain of a length that is neither left out nor one of `LENGTHS`."""
-    return [] if length in (None, *LENGTHS) else [f"The length is {length!r}. Use shown or hidden."]
 
 
 def must_fill_blanks(passages: Iterable[Passage], length_shown: bool) -> bool:

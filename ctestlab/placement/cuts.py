@@ -1,17 +1,17 @@
-"""Read a file of cuts, as `ctestlab cuts` writes it or as people type it."""
+"""Read cuts, as `ctestlab cuts` writes them or as people type them."""
 
 import re
 import warnings
-from collections.abc import Sequence
 from pathlib import Path
-from typing import TYPE_CHECKING
+from typing import TypeAlias
 
 import numpy as np
 import pandas as pd
 
+from ctestlab.calibration.model import Calibration
+from ctestlab.calibration.scoring import score_table
 from ctestlab.errors import InputError
-from ctestlab.placement.groups import plainly
-from ctestlab.placement.scores import score_table
+from ctestlab.placement.contrasting import plainly
 from ctestlab.protection import protect
 from ctestlab.study import ReadOptions, StudyWarning, values
 from ctestlab.study.findings import Findings, listed, quoted
@@ -19,8 +19,7 @@ from ctestlab.study.folder import Source
 from ctestlab.study.loading import load_table
 from ctestlab.study.table import Table
 
-if TYPE_CHECKING:
-    from ctestlab.calibration.model import Calibration
+GivenCuts: TypeAlias = pd.DataFrame | str | Path
 
 _HEADINGS = {
     "band": ["band", "course", "level", "cefr", "kurs", "niveau"],
@@ -33,30 +32,23 @@ _NO_BOTTOM = re.compile(r"[-−]\s*(inf(inity)?|∞)", re.IGNORECASE)
 
 
 def read_cuts(
-    path: str | Path,
-    calibration: "Calibration | None" = None,
-    form: Sequence[str] = (),
-    encoding: str | None = None,
+    given: GivenCuts, calibration: Calibration, encoding: str | None = None
 ) -> pd.DataFrame:
     """Return ``band`` and ``lower`` in logits, from the weakest band up.
 
-    The file, CSV or a workbook, has the column ``band``, and either ``lower`` in logits or
-    ``score``: the band's lowest raw score on one form. Its rows may run up or down.
-
-    Args:
-        calibration: turns raw scores into logits.
-        form: the passage ids that raw scores refer to, unless the file has a column ``passages``.
-        encoding: of a file that is not Unicode.
+    The table or file has the column ``band``, and either ``lower`` in logits or ``score``: the
+    band's lowest raw score on the form that ``passages`` names. Its rows may run up or down.
 
     Raises:
         InputError: with the row, the value and the remedy of every fault.
     """
-    path, found = Path(path), Findings()
-    if not path.is_file():
-        raise InputError(f"{path}: there is no such file of cuts. Check the name.")
-    protect([path])
+    source, found = given if isinstance(given, pd.DataFrame) else Source(Path(given)), Findings()
+    if isinstance(source, Source):
+        if not source.path.is_file():
+            raise InputError(f"{given}: there is no such file of cuts. Check the name.")
+        protect([source.path])
     known = tuple((ours, heading) for ours in _HEADINGS for heading in _HEADINGS[ours])
-    table = load_table(Source(path), "people", ReadOptions(columns=known, encoding=encoding), found)
+    table = load_table(source, "people", ReadOptions(columns=known, encoding=encoding), found)
     columns = {ours: at[0] for ours, names in _HEADINGS.items() if (at := table.under(names))}
     unit = "lower" if "lower" in columns else "score"
     if not {"band", unit} <= set(columns):
@@ -68,13 +60,13 @@ def read_cuts(
     found.raise_faults()
     starts = _rising(table, columns[unit], starts)
     if starts.iloc[0] > (0 if unit == "score" else -np.inf):
-        found.warn(
-            table.place(starts.index[:1], columns[unit]),
-            f"people below {starts.iloc[0]:g} are put in {quoted(names[starts.index[0]])} too, as "
-            "the weakest band has no cut. To keep them apart, add a band below it.",
+        raise InputError(
+            f"{table.place(starts.index[:1], columns[unit])}: people below {starts.iloc[0]:g} "
+            f"would have no band. Add one below {quoted(names[starts.index[0]])} with an empty "
+            "cut, or empty this cut to take them in."
         )
     if unit == "score":
-        ids = _form(table, columns.get("passages"), calibration, form, found)
+        ids = _form(table, columns.get("passages"), calibration, found)
         lower = _in_logits(table, columns[unit], starts.iloc[1:], calibration, ids)
     else:
         lower = _logits(table, columns[unit], starts.iloc[1:])
@@ -132,16 +124,8 @@ def _logits(table: Table, column: int, starts: pd.Series) -> np.ndarray:
     return starts.to_numpy()
 
 
-def _form(
-    table: Table,
-    column: int | None,
-    calibration: "Calibration | None",
-    default: Sequence[str],
-    found: Findings,
-) -> list[str]:
+def _form(table: Table, column: int | None, calibration: Calibration, found: Findings) -> list[str]:
     """Find the passages that the raw scores count: in one cell, or one in each row."""
-    if calibration is None:
-        raise InputError(f"{table.name}: raw scores need the calibration that holds their form.")
     ids, saved = list[str](), calibration.passage_table.index
     for row, cell in table.cells[column].items() if column is not None else ():
         whole = values.tidy_id(cell)
@@ -155,27 +139,21 @@ def _form(
                     f"Choose from {listed(saved)}.",
                 )
     found.raise_faults()
-    if ids:
-        return list(dict.fromkeys(ids))
-    if not (default and set(default) <= set(saved)):
+    if not ids and (calibration.passage_table["people"] == calibration.population.people).all():
+        ids = list(saved)  # all took all, so there is no other form
+    if not ids:
         raise InputError(
             f"{table.name}: raw scores belong to one form of calibrated passages. Add a column "
             "passages, and write that form's passage ids in its first cell, with commas between."
         )
-    found.warn(
-        table.name,
-        f"the scores are taken to count the right gaps in {listed(default)}. If they are meant "
-        "for another form, name its passages in a column passages.",
-    )
-    return list(default)
+    return list(dict.fromkeys(ids))
 
 
 def _in_logits(
-    table: Table, column: int, starts: pd.Series, calibration: "Calibration | None", ids: list[str]
+    table: Table, column: int, starts: pd.Series, calibration: Calibration, ids: list[str]
 ) -> np.ndarray:
     """Cut halfway between the abilities of a band's lowest score and of the score below it."""
-    assert calibration is not None
-    ability = score_table(calibration, ids)["ability"]
+    ability = score_table(calibration, calibration.gaps_of(ids))["ability"]
     gaps, found = len(ability) - 1, Findings()
     remedy = f"Give a whole number from 1 to {gaps}, the gaps that count in {listed(ids)}."
     impossible = starts[~starts.isin(range(1, gaps + 1))]

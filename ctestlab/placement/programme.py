@@ -3,7 +3,6 @@
 from collections.abc import Iterable, Mapping
 
 import numpy as np
-from scipy.optimize import Bounds, LinearConstraint, milp
 from scipy.sparse import lil_array
 
 Terms = Mapping[int, float]  # a coefficient for each variable
@@ -48,6 +47,8 @@ class Programme:
 
         The search ends once at most this share of the cost, the ``slack``, could still be saved.
         """
+        from scipy.optimize import Bounds, LinearConstraint, milp  # slow to load
+
         matrix = lil_array((len(self._rules), len(self._costs)))
         for row, (terms, _, _) in enumerate(self._rules):
             matrix[row, list(terms)] = list(terms.values())
