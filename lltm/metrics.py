@@ -37,7 +37,12 @@ def pearson(x: np.ndarray, y: np.ndarray) -> float:
     """Return Pearson's r: 0 if either side is constant, as in the paper; NaN for under 3 pairs."""
     if len(x) < 3:
         return np.nan
-    return 0.0 if min(np.ptp(x), np.ptp(y)) < 1e-12 else float(np.corrcoef(x, y)[0, 1])
+    x, y = np.asarray(x, float), np.asarray(y, float)
+    if min(np.ptp(x), np.ptp(y)) < 1e-12:
+        return 0.0
+    # A bootstrap calls this hundreds of times, and np.corrcoef takes twice as long.
+    x, y = x - x.mean(), y - y.mean()
+    return float((x @ y / np.sqrt((x @ x) * (y @ y))).clip(-1, 1))
 
 
 def spearman(x: np.ndarray, y: np.ndarray) -> float:
