@@ -14,7 +14,10 @@ def load_study(study: str, seed: int = 0) -> Study:
 
 
 def load_studies(study: str, seed: int = 0) -> dict[str, Study]:
-    """Load the 2019 and the 2024 study for ``"public"``, and otherwise `load_study`'s one."""
+    """Load the 2019 and the 2024 study for ``"public"``, and otherwise `load_study`'s one.
+
+    The sample stands in for a study without texts, or without answers to single gaps.
+    """
     return find_source(study).studies(seed)
 
 

@@ -129,6 +129,10 @@ class Own(Source):
         with warnings.catch_warnings(action="ignore", category=StudyWarning):
             return read_study(self.path)
 
+    def studies(self, seed: int) -> dict[str, Study]:
+        study = self.study()
+        return {"study": study if study.passages and study.totals is None else load_sample(seed)}
+
     def labelled(self, seed: int, most: int, share: float) -> Labelled:
         study = self.study()
         table = _with_texts(study)
@@ -162,4 +166,5 @@ def find_source(study: str | Path) -> Source:
 
 
 def _with_texts(study: Study) -> pd.DataFrame:
-    return study.passage_info.assign(text=[passage.text for passage in study.passages.values()])
+    texts = {id_: passage.text for id_, passage in study.passages.items()}
+    return study.passage_info.assign(text=pd.Series(texts, dtype=object))

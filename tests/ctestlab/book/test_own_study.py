@@ -9,6 +9,7 @@ import pandas as pd
 import pytest
 
 from ctestlab.book.sources import ROOT, code_cells
+from ctestlab.datasets import load_corpus, load_labelled, load_studies, load_study
 
 SECRETS = ["Wilhelmina", "quokka", "Zanzibar"]  # a person, a solution and a word of the intact text
 
@@ -50,3 +51,13 @@ def test_a_chapter_on_your_own_study_gives_nothing_away(name, study):
 def test_the_authors_copy_has_the_solutions_and_says_so(study):
     outputs = shown("answers", study, "-p", "show_solutions", "True")
     assert "quokka" in outputs and "Zanzibar" in outputs and "Do not publish" in outputs
+
+
+def test_the_sample_stands_in_for_the_texts_and_gaps_that_a_study_lacks(tmp_path):
+    rows = [(person, id_, person + 3, 20) for person in range(9) for id_ in "ab"]
+    totals = pd.DataFrame(rows, columns=["person_id", "passage_id", "score", "gaps"])
+    totals.to_csv(tmp_path / "answers.csv", index=False)
+    path = str(tmp_path)
+    assert load_study(path).kind == "own"
+    stand_ins = [load_studies(path)["study"], load_labelled(path), load_corpus(path, 5)]
+    assert [data.kind for data in stand_ins] == 3 * ["sample"]
