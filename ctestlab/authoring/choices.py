@@ -73,9 +73,9 @@ def _spellings(gap: Gap, order: Order) -> list[str]:
 
 
 def _sizes(word: Word, order: Order) -> list[int]:
-    """The numbers of letters that may show: half, a letter more or less, one, and all but one."""
+    """The numbers of letters that may show: half, a letter more or less, and one."""
     half, length = len(word.gap().prefix) - len(word.head), len(word.body)
-    others = () if order.half_words else (half - 1, half + 1, 1, length - 1)
+    others = () if order.half_words else (half - 1, half + 1, 1)
     # A cut next to an apostrophe would ask for the punctuation, or give it away.
     clean = [n for n in others if 0 < n < length and word.body[n - 1 : n + 1].isalpha()]
     return list(dict.fromkeys([half, *clean]))

@@ -5,6 +5,7 @@ The pages' markup and style are in ``templates/paper``.
 
 import re
 import tempfile
+from collections import ChainMap
 from collections.abc import Iterable, Sequence
 from dataclasses import replace
 from functools import partial
@@ -68,8 +69,10 @@ def mark_sheets(booklets: Sequence[Booklet], layout: Layout) -> dict[str, bytes]
     """Return two empty workbooks by name. Once marks are typed in, each is a study."""
     passages = {id_: passage for booklet in booklets for id_, passage in booklet.passages.items()}
     gaps = {f"{id_}_{n + 1}": 1 for id_, own in passages.items() for n in range(len(own.gaps))}
-    totals = {id_: most for booklet in booklets for id_, most in booklet.marks.items()}
-    totals = {id_: most or len(passages[id_].gaps) for id_, most in totals.items()}
+    totals = {}
+    for id_, most in ChainMap(*(booklet.marks for booklet in reversed(booklets))).items():
+        is_whole = most in (0, size := len(passages[id_].gaps))  # of one on trial, all are typed
+        totals[id_ if is_whole else f"{id_} / {most} gaps"] = most or size
     texts = pd.DataFrame(
         {"passage_id": list(passages), "text": map(Passage.marked, passages.values())}
     )

@@ -1,6 +1,7 @@
 """A score for each person's passage, as a paper test's mark sheet has it."""
 
 import difflib
+import re
 from functools import partial
 
 import numpy as np
@@ -13,6 +14,8 @@ from ctestlab.study.matching import Matcher
 from ctestlab.study.table import Table, each, recode
 from ctestlab.study.values import is_missing, is_unknown, tidy_id, whole_number
 
+_OUT_OF = re.compile(r"(.+) / (\d+) gaps")  # heads the totals of a passage that has lost some
+
 
 def score_columns(table: Table, matcher: Matcher) -> dict[int, str]:
     """Find the columns of totals, each with its heading. A table of gaps has none."""
@@ -21,7 +24,8 @@ def score_columns(table: Table, matcher: Matcher) -> dict[int, str]:
         score = columns.get("score", columns.get("correct") if "gaps" in columns else None)
         return {} if score is None else {score: table.headings[score]}
     ids = set(map(loosely, [*matcher.bank.passages, *dict(matcher.options.matches)]))
-    return {c: name for c, name in enumerate(table.headings) if name and loosely(name) in ids}
+    names = (_OUT_OF.sub(r"\1", heading) for heading in table.headings)
+    return {column: name for column, name in enumerate(names) if name and loosely(name) in ids}
 
 
 def read_totals(
@@ -64,7 +68,9 @@ def _checked(
     table.flag(rows["name"][ids == ""], places.get("passage_id"), matcher.unknown, found)
     rows = rows.assign(passage_id=ids.astype(str))[ids != ""]
     gaps = sizes = each(rows["passage_id"], matcher.size, np.int64)
-    if "gaps" in places and "passage_id" in places:
+    if out_of := _OUT_OF.fullmatch(table.headings[column]):
+        gaps = np.minimum(sizes, int(out_of[2]))
+    elif "gaps" in places and "passage_id" in places:
         written = table.cells.loc[rows.index, places["gaps"]]
         gaps = each(written, whole_number, np.int64)
         odd = (gaps < 1) | ((gaps != sizes) & (sizes > 0))

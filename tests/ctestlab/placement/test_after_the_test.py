@@ -28,7 +28,7 @@ def type_in(path, study):
     gaps, totals = study.answers.itertuples(), study.scores().itertuples()
     typed = {(row.person_id, f"{row.passage_id}_{row.gap}"): int(row.correct) for row in gaps}
     typed |= {(row.person_id, row.passage_id): row.correct for row in totals}
-    headings = [cell.value for cell in sheet[1][2:]]
+    headings = [cell.value.split(" / ")[0] for cell in sheet[1][2:]]
     for person in study.people.index:
         sheet.append([person, "Ann Lee", *(typed.get((person, name)) for name in headings)])
     workbook.save(path)
@@ -60,6 +60,22 @@ def test_typed_marks_score_and_calibrate_as_the_answers_do(bank, saved, tmp_path
     ours, typed = (calibrate(given, text=False, equal_groups=True) for given in (study, sheet))
     assert typed.people["correct"].tolist() == ours.people["correct"].tolist()
     assert typed.people["ability"].corr(ours.people["ability"]) > 0.995
+
+
+@pytest.mark.filterwarnings("ignore:Left out")
+@pytest.mark.parametrize("kind", ["gap", "passage"])
+def test_a_gap_that_the_calibration_dropped_counts_in_neither_sheet(
+    bank, calibration, tmp_path, kind
+):
+    scale = Calibration(replace(calibration, gap_table=calibration.gap_table.drop(3, level="gap")))
+    forms = scale.assemble(2, 2)
+    forms.save(tmp_path)
+    study = sit(bank, forms.table)
+    counted = replace(study, answers=study.answers[study.answers["gap"] != 3])
+    type_in(sheet := tmp_path / f"marks-by-{kind}.xlsx", study if kind == "gap" else counted)
+    typed, ours = scale.score(sheet), scale.score(study)
+    assert set(typed["gaps"]) == {38}
+    assert typed["ability"].tolist() == pytest.approx(ours["ability"].tolist())
 
 
 def test_a_sheet_that_was_filled_in_is_never_replaced(bank, saved, tmp_path):
