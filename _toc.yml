@@ -36,6 +36,7 @@ parts:
     chapters:
       - file: notebooks/your_study
       - file: notebooks/hypothesis
+      - file: notebooks/gaps_or_passages
   - caption: Manual
     chapters:
       - file: docs/how-to
@@ -44,6 +45,7 @@ parts:
         sections:
           - file: docs/writing-tests
           - file: docs/placement-how-to
+          - file: docs/totals
           - file: docs/explanatory-models
           - file: book/change-a-chapter
           - file: docs/book

@@ -23,7 +23,7 @@ _ABILITIES = np.linspace(-10, 10, 2001)
 class TotalsFit:
     """A model of passage totals. In its logits, 0 is the people's mean ability.
 
-    They are longer than a calibration's, in which dependent gaps count for less than a point each.
+    Its unit is not a calibration's: abilities spread less here, the more that gaps hang together.
 
     Attributes:
         passages: ``passage_id, gaps, people, error_rate`` and ``difficulty``, the ability at which

@@ -5,7 +5,7 @@ from ctestlab.datasets.texts import Corpus, Labelled
 from ctestlab.errors import InputError
 from ctestlab.study import Study
 
-__all__ = ["load_corpus", "load_labelled", "load_studies", "load_study"]
+__all__ = ["load_corpus", "load_labelled", "load_one_test", "load_studies", "load_study"]
 
 
 def load_study(study: str, seed: int = 0) -> Study:
@@ -19,6 +19,11 @@ def load_studies(study: str, seed: int = 0) -> dict[str, Study]:
     The sample stands in for a study without texts, or without answers to single gaps.
     """
     return find_source(study).studies(seed)
+
+
+def load_one_test(study: str, seed: int = 0) -> Study:
+    """Load few passages with many takers: five of the sample, TAM's C-test, or a path's study."""
+    return find_source(study).one_test(seed)
 
 
 def load_labelled(study: str, seed: int = 0, most: int = 0, share: float = 0.1) -> Labelled:

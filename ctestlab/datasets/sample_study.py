@@ -38,14 +38,14 @@ def sample_difficulty() -> pd.Series:
     return (level - level.mean()) * _LOGITS_A_LEVEL + noise
 
 
-def load_sample(seed: int = 0) -> Study:
-    """Simulate people on the sample passages.
+def load_sample(seed: int = 0, every: int = 1) -> Study:
+    """Simulate people on the sample passages, or on ``every`` nth of them.
 
     A gap's difficulty is its passage's plus pure noise. No text feature enters the truth, so
     nothing can predict how the gaps of one sample passage differ.
     """
     rng = np.random.default_rng(seed)
-    table = sample_passages().set_index("passage_id")
+    table = sample_passages().set_index("passage_id").iloc[every // 2 :: every]
     passages = {str(id_): parse_passage(marked) for id_, marked in table["marked"].items()}
     ids = [f"p{number:03}" for number in range(1, _PEOPLE + 1)]
     ability = pd.Series(rng.normal(1, 1.2, _PEOPLE), index=ids)

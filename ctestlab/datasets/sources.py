@@ -11,6 +11,7 @@ from ctestlab.datasets.public.cefr_sp import load_cefr_sp
 from ctestlab.datasets.public.clear import load_clear
 from ctestlab.datasets.public.lee2019 import load_lee2019
 from ctestlab.datasets.public.lee2024 import load_lee2024
+from ctestlab.datasets.public.tam_ctest import load_tam_ctest
 from ctestlab.datasets.sample_study import load_sample, sample_difficulty, sample_passages
 from ctestlab.datasets.texts import Corpus, Labelled, cut_to_length, split_labelled
 from ctestlab.study import Study, StudyWarning, read_study
@@ -42,6 +43,10 @@ class Source(ABC):
         """Return every study that has answers to single gaps, by a short name."""
         return {"study": self.study(seed)}
 
+    def one_test(self, seed: int) -> Study:
+        """Return a study of few passages with many takers each, if there is a choice."""
+        return self.study(seed)
+
     @abstractmethod
     def labelled(self, seed: int, most: int, share: float) -> Labelled:
         """Return texts with levels; see `load_labelled`."""
@@ -63,6 +68,9 @@ class Sample(Source):
 
     def study(self, seed: int) -> Study:
         return load_sample(seed)
+
+    def one_test(self, seed: int) -> Study:
+        return load_sample(seed, every=43)
 
     def labelled(self, seed: int, most: int, share: float) -> Labelled:
         source = "The sample passages, with model-labelled levels."
@@ -92,6 +100,9 @@ class Public(Source):
 
     def studies(self, seed: int) -> dict[str, Study]:
         return {"2019 study": load_lee2019(), "2024 study": load_lee2024()}
+
+    def one_test(self, seed: int) -> Study:
+        return load_tam_ctest()
 
     def labelled(self, seed: int, most: int, share: float) -> Labelled:
         table = load_cefr_sp().sample(frac=1, random_state=0)

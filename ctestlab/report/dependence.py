@@ -109,6 +109,6 @@ def person_fit(results: Results) -> str:
         return f"Of {people}, none has a pattern of answers that their ability fails to explain."
     return (
         f"Of {people}, {misfits:,} {'has' if misfits == 1 else 'have'} an odd pattern of answers, "
-        f"as after copying or giving up, where chance gives up to {FALSE_ALARMS:.0%} one (see the "
-        "sheet person_fit)."
+        f"as after copying or giving up; by chance, up to {FALSE_ALARMS:.0%} would (the sheet "
+        "person_fit says who)."
     )

@@ -151,7 +151,7 @@ def standard_errors(results: Results) -> Picture:
     axes.set(xlabel="Ability (logits)", ylabel="Standard error (logits)")
     axes.set_ylim(0, 1.15 * shown["se"].max())
     if results.summary.booklets > 1:
-        axes.legend(frameon=False, ncols=_ERROR_CURVES, loc="lower center", borderaxespad=1.5)
+        axes.legend(frameon=False, ncols=3, loc="lower center", borderaxespad=1.5)
     caption = "The standard error of an ability. The ticks at the bottom are the people."
     if results.summary.booklets > _ERROR_CURVES:
         caption += f" The {_ERROR_CURVES} commonest booklets are shown."

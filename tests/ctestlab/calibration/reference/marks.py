@@ -8,6 +8,7 @@ import pandas as pd
 from scipy.special import expit
 
 from ctestlab.datasets import load_study
+from ctestlab.datasets.public.tam_ctest import load_tam_ctest
 from ctestlab.study.model import Study, describe_passages, describe_people
 from features.passages import parse_passage
 
@@ -39,9 +40,11 @@ def lee2019():
     return replace(study, answers=study.answers[varies])
 
 
+STUDIES = {"simulated": simulated, "lee2019": lee2019, "tam_ctest": load_tam_ctest}
+
 if __name__ == "__main__":
     from ctestlab.calibration.design import Design
 
-    design = Design.of({"simulated": simulated, "lee2019": lee2019}[sys.argv[1]]())
+    design = Design.of(STUDIES[sys.argv[1]]())
     marks = pd.Series(design.correct * 1, index=[design.person, design.gap]).unstack()
-    marks.add_prefix("gap").to_csv(sys.stdout)
+    marks.set_axis([f"{id_}:{gap}" for id_, gap in design.gaps], axis=1).to_csv(sys.stdout)
