@@ -1,5 +1,6 @@
 """A calibration's folder: the report, the workbook, the tables and the saved calibration."""
 
+from collections.abc import Collection
 from pathlib import Path
 
 import pandas as pd
@@ -20,10 +21,11 @@ _MOST_PAIRS = 500  # in the workbook, where the thousands of harmless ones would
 def main_tables(results: Results, study: Study) -> dict[str, pd.DataFrame]:
     """Return ``people``, ``passages`` and ``gaps``, as their CSV files have them."""
     scored = results.people.drop(columns=["booklet", "group", "given_cefr"])
+    summed = list(results.passages["passage_id"]) if results.summary.of_totals else []
     return {
         "people": study.annotated(scored),
         "passages": _as_bank(results.passages, results.calibration),
-        "gaps": _with_untaken(results.gaps, results.calibration.measured_gaps),
+        "gaps": _with_untaken(results.gaps, results.calibration.measured_gaps, summed),
     }
 
 
@@ -83,11 +85,15 @@ def _as_bank(passages: pd.DataFrame, calibration: Calibration) -> pd.DataFrame:
     )
 
 
-def _with_untaken(table: pd.DataFrame, saved: pd.DataFrame) -> pd.DataFrame:
+def _with_untaken(
+    table: pd.DataFrame, saved: pd.DataFrame, summed_ids: Collection[str] = ()
+) -> pd.DataFrame:
     """Add what an anchor brought along, with the figures of the study that calibrated it."""
     taken = table.set_index(saved.index.names).index
     rest = saved.loc[~saved.index.isin(taken), ["difficulty", "se", "error_rate"]].reset_index()
-    rest = rest.assign(people=0, decision="keep", reason="not taken in this study")
+    summed = rest["passage_id"].isin(summed_ids)
+    reason = summed.map({True: "not marked singly in this study", False: "not taken in this study"})
+    rest = rest.assign(people=0, decision="keep", reason=reason)
     return pd.concat([table, rest], ignore_index=True) if len(rest) else table
 
 
