@@ -8,7 +8,7 @@ from features.languages import Language, get_language
 from features.passages import Gap, Passage, normalise_answer
 
 _COMPARED = "en", "de", "fr", "es", "it", "nl", "pl", "pt", "sv", "tr"
-_RARER, _LEAST_SHARE = 4, 3e-6  # an international word is hardly rarer abroad than at home
+_RARER, _LEAST_SHARE = 4, 1e-6  # an international word is hardly rarer abroad than at home
 _SHORTEST, _FUNCTION_WORD = 4, 5.8  # letters, and a Zipf value
 _WORD = regex.compile(r"[\p{L}\p{M}]+")
 
@@ -90,7 +90,7 @@ def weakness(gap: Gap, text: str, language: str | Language) -> str:
         "number": bool(language.numbers and regex.fullmatch(language.numbers, word)),
         "repeated": is_content and _WORD.findall(normalise_answer(text)).count(word) > 1,
         "international": is_content and _is_international(word, language),
-        "given_away": len(word) > _SHORTEST and len(gap.endings[0]) == 1,
+        "given_away": len(word) >= _SHORTEST and len(gap.endings[0]) == 1,
     }
     return next((kind for kind, found in faults.items() if found), "")
 

@@ -77,6 +77,8 @@ class CTests:
             moodle: an ``.xml`` file for Moodle's question bank.
             wording: your own ``title``, ``instructions``, ``example`` or ``minutes``.
         """
+        if not (table or page or moodle):
+            raise InputError('Name a file to write, as in save("passages.csv", page="test.html").')
         layout = Layout.of(next(iter(self._tests.values())).order.bank, **wording)
         booklets, files = notes.booklets_of_tests(self._tests), dict[Path, bytes]()
         if page:

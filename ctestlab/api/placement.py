@@ -155,7 +155,7 @@ class Forms(Assembly):
     @property
     def _title(self) -> str:
         forms, passages = self.table[["form", "position"]].max()
-        return f"Forms: {forms} of {counted(passages, 'passage')}"
+        return f"Forms: {forms} with {counted(passages, 'passage')} each"
 
 
 def earlier_forms(out: Path) -> list[str]:

@@ -125,7 +125,8 @@ def gap(
         parallel=parallel or 1,
         language=reading.language,
     )
-    tests.save(out, page=page, moodle=moodle, **wording)
+    if out or page or moodle:
+        tests.save(out, page=page, moodle=moodle, **wording)
     if out is None:
         write_table(tests.passages)
     click.echo(tests.summary(), err=True)

@@ -115,8 +115,8 @@ def _mark_sheet(most: dict[str, int], texts: pd.DataFrame, guide: list[str]) -> 
         sheet.column_dimensions["A"].number_format = "@"  # or 007 would lose its zeros
         for heading, highest in zip(sheet[1][2:], most.values(), strict=True):
             column = heading.column_letter
-            cells, hint = f"{column}2:{column}10000", f"0–{highest}"
-            check = DataValidation("whole", 0, highest, True, sqref=cells, error=hint)
+            check = DataValidation("whole", 0, highest, showErrorMessage=True, allowBlank=True)
+            check.error, check.sqref = f"0–{highest}", f"{column}2:{column}10000"
             sheet.add_data_validation(check)
             if highest == 1:  # narrow, so that a whole passage fits on the screen
                 heading.alignment = Alignment(textRotation=90)

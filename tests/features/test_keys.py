@@ -38,7 +38,7 @@ def test_any_length_fits_where_none_is_shown():
         ("en", "T[wo] or twenty-fi[ve] of[ten], o[ne] te[nt].", ["number", "number"]),
         ("en", "A ho[tel], a ta[xi], no ti[me], no ho[use].", ["international"] * 2),
         ("en", "Th[at] bri[dge] is a Bridge that we li[ke].", ["repeated"]),
-        ("en", "A neighbou[r] i[s] wit[h] us.", ["given_away"]),
+        ("en", "A neighbou[r] i[s] no[t] wit[h] us.", ["given_away"] * 2),
         ("de", "Einundzw[anzig], sieb[zehn], dr[ei] u[nd] e[in] Si[eb].", ["number"] * 3),
         ("fr", "L'an[née] d[u] grand-pè[re] e[t] l'hô[tel] de tr[ois] amis.", ["number"]),
     ],

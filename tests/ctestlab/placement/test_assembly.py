@@ -190,6 +190,6 @@ def test_swaps_find_the_even_split_and_use_each_source_once():
 
 
 def test_a_notebook_shows_the_forms(forms):
-    assert repr(forms) == "<Forms: 2 of 4 passages>"
+    assert repr(forms) == "<Forms: 2 with 4 passages each>"
     assert "Form 2: " in forms._repr_html_()
     assert [len(line.get_xdata()) for line in forms.plot_errors().axes[0].lines] == [81, 81]
