@@ -256,7 +256,8 @@ class Calibration:
             unpiloted: gapped texts to try out, ``new`` of them in each form, by default one.
             reading: overrides for the reader's guesses about those files.
         """
-        cuts = None if cuts is None else read_cuts(cuts, self.bank, reading and reading.encoding)
+        encoding = reading.encoding if reading else None
+        cuts = None if cuts is None else read_cuts(cuts, self.bank, encoding)
         exclude = [exclude] if isinstance(exclude, str) else exclude
         made = assemble(self.bank, forms, passages, cuts, exclude, unpiloted, new, reading)
         return Forms(**vars(made))
