@@ -4,6 +4,7 @@ CTESTLAB_BUILT_BOOK may name a built book; otherwise one is rendered from the st
 """
 
 import os
+import re
 import shlex
 from functools import cache
 from pathlib import Path
@@ -53,7 +54,7 @@ def reader(browser):
 
 @cache
 def anchors(file):
-    return {tag["id"] for tag in BeautifulSoup(file.read_bytes(), "html.parser")(id=True)}
+    return set(re.findall(r' id="([^"]+)"', file.read_text(encoding="utf-8")))
 
 
 def read(reader, file):
