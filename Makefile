@@ -36,7 +36,7 @@ requirements: | $(BIN)/pip
 
 setup: .venv/.models
 
-# The pinned pocketsphinx has no build for Python 3.14, and torch none for 3.15.
+# pocketsphinx has no wheel for Python 3.14.
 $(BIN)/pip:
 	@$(PYTHON) -c 'import sys; sys.exit(not (3, 11) <= sys.version_info[:2] <= (3, 13))' || { \
 	  echo "ctestlab needs Python 3.11 to 3.13, but $(PYTHON) gives: $$($(PYTHON) --version 2>&1)"; \

@@ -31,6 +31,7 @@ PARTS: dict[str, tuple[str, Callable[[], str]]] = {
     "reading": ("Reading a large study", _report("reading")),
     "placement": ("Parallel forms and adaptive steps", _report("placement")),
     "startup": ("Quick commands", commands.startup_report),
+    "gap-features": ("Gap features and the editor", _report("gap_features")),
     "gap": ("Gapping German and English", commands.gap_report),
     "sample-book": ("The sample book", lambda: commands.book_report("sample", 150)),
     "public-book": ("The public book", lambda: commands.book_report("public", 480, 60)),

@@ -60,6 +60,11 @@ def embed(
     return np.array([np.frombuffer(vector, np.float32) for vector in stored], dtype=np.float64)
 
 
+def load_encoder(encoder: str = DEFAULT_ENCODER) -> None:
+    """Load an encoder now, so that no later text waits for it."""
+    _encode([""], encoder, revision(encoder), "middle", "mean")
+
+
 def revision(encoder: str) -> str:
     """Identify the encoder's weights: the hub's commit, or a folder's file sizes and dates."""
     folder = model_folder(encoder)

@@ -6,10 +6,12 @@ library, against which those two are tested.
 """
 
 import json
+import math
 from abc import ABC, abstractmethod
 from collections.abc import Sequence
 from contextlib import suppress
 from functools import partial
+from itertools import accumulate, chain, groupby
 from pathlib import Path
 from typing import Any
 
@@ -57,25 +59,24 @@ class Transformer(ABC):
     @torch.inference_mode()
     def states(self, rows: Sequence[Sequence[int]]) -> Tensor:
         """Return the last layer's states, shape (rows, tokens of the longest, width)."""
-        return self._states(*self._padded(rows))
+        states = self._states(rows, slice(None)).split([len(row) for row in rows])
+        return pad_sequence(list(states), batch_first=True)
 
     @torch.inference_mode()
-    def mask_scores(self, rows: Sequence[Sequence[int]]) -> list[Tensor]:
-        """Return for each row the log probabilities of all pieces, shape (its masks, pieces)."""
-        ids, present = self._padded(rows)
-        is_mask = ids == self.mask
-        # The masks alone, since the head is as costly as half of the layers.
-        scores = self._head(self._states(ids, present)[is_mask]).log_softmax(-1).cpu()
-        return list(scores.split(is_mask.sum(1).tolist()))
+    def mask_scores(self, rows: Sequence[Sequence[int]], counts: Sequence[int]) -> list[Tensor]:
+        """Return the log probabilities of all pieces at so many first masks of each row.
 
-    def _padded(self, rows: Sequence[Sequence[int]]) -> tuple[Tensor, Tensor | None]:
-        """Return the ids in rows of one length and, if any is padded, which are real."""
-        ids = pad_sequence([torch.tensor(row) for row in rows], batch_first=True, padding_value=-1)
-        present = (ids >= 0).to(self._place) if ids.min() < 0 else None
-        return ids.clamp(min=0).to(self._place), present
+        Each has the shape (masks, pieces). Rows are read fastest in order of length.
+        """
+        starts, places = accumulate(map(len, rows), initial=0), []
+        for start, row, count in zip(starts, rows, counts, strict=False):
+            places.append([start + at for at, id_ in enumerate(row) if id_ == self.mask][:count])
+        scores = self._head(self._states(rows, [*chain(*places)])).log_softmax(-1).cpu()
+        return list(scores.split([len(own) for own in places]))
 
     @abstractmethod
-    def _states(self, ids: Tensor, present: Tensor | None) -> Tensor: ...
+    def _states(self, rows: Sequence[Sequence[int]], kept: list[int] | slice) -> Tensor:
+        """Return the last states of the ``kept`` tokens, counted through all the rows."""
 
     @abstractmethod
     def _head(self, states: Tensor) -> Tensor: ...
@@ -113,27 +114,40 @@ class PlainBert(Transformer):
             for key, tensor in load_file(folder / "model.safetensors").items()
         }
 
-    def _states(self, ids: Tensor, present: Tensor | None) -> Tensor:
+    def _states(self, rows: Sequence[Sequence[int]], kept: list[int] | slice) -> Tensor:
+        """The rows lie end to end, so that no time goes on padding."""
         word, kind, position = (
             self._weights[f"embeddings.{table}_embeddings.weight"]
             for table in ("word", "token_type", "position")
         )
-        states = word[ids] + kind[0] + position[self._first_position :][: ids.shape[1]]
-        states = self._norm("embeddings.LayerNorm", states)
-        for layer in range(self._layers):
-            states = self._layer(f"encoder.layer.{layer}", states, present)
-        return states
-
-    def _layer(self, at: str, states: Tensor, present: Tensor | None) -> Tensor:
-        query, key, value = (
-            self._dense(f"{at}.attention.self.{part}", states)
-            .unflatten(-1, (self._heads, -1))
-            .transpose(1, 2)
-            for part in ("query", "key", "value")
+        places = [self._first_position + at for row in rows for at in range(len(row))]
+        states = self._norm(
+            "embeddings.LayerNorm", word[[*chain(*rows)]] + kind[0] + position[places]
         )
-        seen = None if present is None else present[:, None, None]
-        heads = functional.scaled_dot_product_attention(query, key, value, seen)
-        attended = self._dense(f"{at}.attention.output.dense", heads.transpose(1, 2).flatten(2))
+        runs = [(len(list(alike)), length) for length, alike in groupby(map(len, rows))]
+        for layer in range(self._layers):
+            at, needed = (
+                f"encoder.layer.{layer}",
+                kept if layer + 1 == self._layers else slice(None),
+            )
+            states = self._fed(at, states[needed], self._attention(at, states, runs)[needed])
+        return states if self._layers else states[kept]
+
+    def _attention(self, at: str, states: Tensor, runs: list[tuple[int, int]]) -> Tensor:
+        """Attend within each row. ``runs`` says how many rows of one length follow each other."""
+        sizes, heads = [count * length for count, length in runs], []
+        parts = [
+            self._dense(f"{at}.attention.self.{part}", states).split(sizes)
+            for part in ("query", "key", "value")
+        ]
+        for run, *own in zip(runs, *parts, strict=True):
+            query, key, value = (it.view(*run, self._heads, -1).transpose(1, 2) for it in own)
+            attended = functional.scaled_dot_product_attention(query, key, value)
+            heads.append(attended.transpose(1, 2).reshape(own[0].shape))
+        return torch.cat(heads)
+
+    def _fed(self, at: str, states: Tensor, heads: Tensor) -> Tensor:
+        attended = self._dense(f"{at}.attention.output.dense", heads)
         states = self._norm(f"{at}.attention.output.LayerNorm", states + attended)
         wide = functional.gelu(self._dense(f"{at}.intermediate.dense", states))
         fed = self._dense(f"{at}.output.dense", wide)
@@ -176,9 +190,17 @@ class FromLibrary(Transformer):
     def tokens(self, texts: Sequence[str]) -> list[list[int]]:
         return self._wrapper(list(texts), verbose=False)["input_ids"]  # not all have a backend
 
-    def _states(self, ids: Tensor, present: Tensor | None) -> Tensor:
-        body = self._network.base_model
-        return body(input_ids=ids, attention_mask=present).last_hidden_state
+    def _states(self, rows: Sequence[Sequence[int]], kept: list[int] | slice) -> Tensor:
+        states = []
+        # Rows of about one length go together, so that little time is spent on padding.
+        for _, alike in groupby(rows, lambda row: int(math.log(len(row), 1.3))):
+            own = [torch.tensor(row) for row in alike]
+            ids = pad_sequence(own, batch_first=True, padding_value=-1)
+            present = (ids >= 0).to(self._place) if ids.min() < 0 else None
+            body, ids = self._network.base_model, ids.clamp(min=0).to(self._place)
+            found = body(input_ids=ids, attention_mask=present).last_hidden_state
+            states += [each[: len(row)] for each, row in zip(found, own, strict=True)]
+        return torch.cat(states)[kept]
 
     def _head(self, states: Tensor) -> Tensor:
         net = self._network
@@ -207,5 +229,5 @@ def _linear(states: Tensor, weight: Tensor, bias: Tensor | None) -> Tensor:
     """Multiply by oneDNN, which on AMD's processors is twice as fast as torch's default."""
     suits = states.is_cpu and states.dtype == torch.float32 and states.numel() > 0
     if suits and torch.backends.mkldnn.is_available():
-        return functional.linear(states.contiguous().to_mkldnn(), weight, bias).to_dense()
+        return torch.ops.mkldnn._linear_pointwise(states, weight, bias, "none", [], "")
     return functional.linear(states, weight, bias)

@@ -14,8 +14,10 @@ INTRODUCTION = """\
 
 <!-- Written by scripts/document_gap_features.py. -->
 
-`features.gaps` measures {count} features of each gap: those of section 4 of
-{{cite:t}}`beinborn2014` in its four dimensions, a few of our own, and a masked language model's.
+`features.gaps` has {count} features for studying English gaps: those of {{cite:t}}`beinborn2014`,
+a few of our own, and a masked language model's. `predict --gaps` uses
+[a smaller set](#the-gap-models-features). Both are cached by passage, and can go to a
+[Dask cluster](benchmarks.md#cores-a-cluster-and-a-gpu).
 
 ```python
 from features.gaps import gap_alternatives, gap_features
@@ -26,9 +28,7 @@ print(gap_features(passages, first_language="es", names=["frequency", "candidate
 print(gap_alternatives(passages))
 ```
 
-Without `names`, every feature is measured. The language model is loaded only if one of the named
-features needs it. A yes-or-no feature is 1 or 0. These features are for English, and for study.
-`ctestlab predict --gaps` uses [a smaller set](#the-gap-models-features) that needs no parser.
+Without `names`, all are measured. A model is loaded only if one needs it. Yes or no is 1 or 0.
 
 - In `carbon-fr[ee]`, the part shown whole is context, so the solution is *free*.
 - In `wor[ld's]`, the word counts as inflected, and *world* is a rival of the right length.
@@ -38,34 +38,35 @@ features needs it. A yes-or-no feature is 1 or 0. These features are for English
 - If the prefix is not half the word, candidates are within one letter of the solution's length.
 - The language model reads a passage of over 500 word pieces in equal parts.
 
-The last column names the paper's resource wherever an open one stands in for it. The word table
-and its licences are described in `features/gaps/data/NOTICE.md`.
+`features/gaps/data/NOTICE.md` gives the word table's sources and licences.
 """
 OF_THE_MODEL = """\
 ## The gap model's features
 
-`gap_design` gives each measure less its *centre*. A *step* is a sizeable
-change, in the direction that makes a gap harder; [the model](model-card-gaps.md) states its priors
-in steps. *Zipf* is log10 of a word's uses in a billion words. Two words are *forms* of each other
-if they share their first four letters or more, and differ in at most the last three of the longer
-and the last one of the shorter. The two features of the first language are 0 if it is the test's
-own.
-
-Both sets of features are cached by passage, show a progress bar on a terminal, and go to a
-[Dask cluster](benchmarks.md#cores-a-cluster-and-a-gpu) if one is named.
+The model takes each measure less its *centre*. A *step* is a sizeable change towards a harder gap.
+*Zipf* is log10 of a word's uses in a billion words. Two words are *forms* of each other if they
+share four letters or more at the start, and differ in at most the last three of the longer and the
+last one of the shorter. Without a first language other than the test's, `cognate` and `loanword`
+lie at their centres. The last four serve only calibrations of earlier releases: their third reading
+is of the eight words before the gap.
 """
+TWINS = "Each has a twin for the gap's own sentence, named `sentence_…` for `passage_…`.\n"
 
 
 def page() -> str:
-    """Return the page, with a table for each dimension."""
+    """Return the page, with a section for each dimension."""
     lines = [INTRODUCTION.format(count=len(FEATURES))]
     for dimension, names in DIMENSIONS.items():
         lines += [f"## {dimension.capitalize()}", ""]
-        lines += ["| feature | meaning | source | stands in for |", "|---|---|---|---|"]
+        lines += [TWINS] * any(name.startswith("sentence_") for name in names)
+        by_source: dict[str, list[str]] = {}
         for feature in (FEATURES[name] for name in names):
-            label = f"`{feature.name}`"
-            cells = label, feature.meaning, feature.source or "the text", feature.stands_in_for
-            lines.append(f"| {' | '.join(cells)} |")
+            if feature.name.startswith("sentence_"):
+                continue
+            source = f"From {feature.source or 'the text'}"
+            source += f", in place of {feature.stands_in_for}" * bool(feature.stands_in_for)
+            by_source.setdefault(source, []).append(f"- `{feature.name}`: {feature.meaning}")
+        lines += ["\n\n".join("\n".join([f"{key}:", "", *own]) for key, own in by_source.items())]
         lines.append("")
     lines += [OF_THE_MODEL, "| feature | measure | centre | step |", "|---|---|---|---|"]
     for name, term in TERMS.items():

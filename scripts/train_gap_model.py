@@ -14,7 +14,7 @@ from scipy.special import logit
 from sklearn.model_selection import LeaveOneGroupOut, cross_val_predict
 
 from ctestlab.calibration.pretrained.gaps import language_model_of, prior
-from ctestlab.calibration.pretrained.gaps.design import ANY_LANGUAGE, TERMS
+from ctestlab.calibration.pretrained.gaps.design import ANY_LANGUAGE, SHIPPED
 from ctestlab.calibration.pretrained.gaps.intervals import fit_spread, matching_ability
 from ctestlab.calibration.pretrained.gaps.tables import gap_table, word_table
 from ctestlab.calibration.pretrained.gaps.training import GapRegressor
@@ -29,7 +29,7 @@ from lltm.crossed import fit_crossed
 LOGITS_A_LEVEL = 1.0  # as on the passage model's scale
 # German and French share weights, learnt on English as the multilingual model reads it.
 MODELS = {
-    "en": (tuple(TERMS), language_model_of("en")),
+    "en": (SHIPPED, language_model_of("en")),
     "other": (ANY_LANGUAGE, language_model_of("fr")),
 }
 

@@ -375,9 +375,10 @@ def calibrate(
         not_reached: whether the gaps after someone has stopped calibrate as ``missing`` or
             ``wrong``. In people's scores they are always wrong.
         length: whether takers saw the number of missing letters: ``shown`` or ``hidden``.
-        first_language: the people's, as a code such as ``es``, for finding cognates.
-        marking: ``strict``, or ``lenient`` toward accents. Like the two before it, it is the
-            anchor's by default, or else ``strict`` (``shown``, ``de``).
+        first_language: the people's, as a code such as ``es``, for finding cognates. By default
+            it is the one that most of them have in the people table, or else none.
+        marking: ``strict``, or ``lenient`` toward accents. Like ``length``, it is the
+            anchor's by default, or else ``strict`` (``shown``).
         cuts: cut scores, by which each person gets a band.
         reading: overrides for the reader's guesses.
     """

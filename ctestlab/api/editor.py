@@ -11,6 +11,7 @@ import pandas as pd
 import traitlets
 
 from ctestlab.api.explanation import Explanation
+from ctestlab.calibration.gap_model import load_models
 from ctestlab.calibration.model import Calibration
 from ctestlab.calibration.prediction import with_gaps
 from ctestlab.errors import InputError
@@ -46,6 +47,7 @@ class Editor(anywidget.AnyWidget):
                 self._versions[id_] = [with_gaps({id_: passage}, bank.language)[id_]]
         self._means, self._written = dict[Passage, float | None](), set[Path]()
         self.on_msg(lambda _widget, message, _buffers: self._obey(**message))
+        load_models(bank, next(iter(self.passages.values())))
         self.show(next(iter(passages)))
 
     @property

@@ -42,7 +42,7 @@ def analyse(study: Study, plan: Plan | None = None) -> Results:
     variance = ScoreVariance.of(design.sitting_person, design.sitting_passage, scores)
 
     wrong = WrongAnswers(study, design, calibration.language)
-    key_check = key.key_candidates(wrong, scored, variance)
+    key_check = key.key_candidates(wrong, scored, variance, read=not fitted.without_text)
     difficulty = calibration.gap_table["difficulty"]
     groups = shifts.group_differences(counted, difficulty, judged.dispersion)
     of_totals = study.totals is not None

@@ -12,7 +12,7 @@ from ctestlab.calibration.design import Design, mean_by
 from ctestlab.calibration.estimation import Evidence, Linked, estimate
 from ctestlab.calibration.levels import link_text
 from ctestlab.calibration.model import Calibration, Conditions, Population, Scale
-from ctestlab.calibration.plan import Plan, check_conditions, check_language
+from ctestlab.calibration.plan import Plan, check_conditions, check_language, shared_first_language
 from ctestlab.calibration.revisions import revised, with_texts
 from ctestlab.study import Study
 from ctestlab.study.marking import with_policy
@@ -52,7 +52,8 @@ class Fitted:
 
 def fit_study(study: Study, plan: Plan) -> Fitted:
     """Calibrate the passages that were answered; an anchor's other passages are carried along."""
-    conditions = plan.conditions(_language(study, plan))
+    takers = study.background.reindex(study.answers["person_id"].unique())
+    conditions = plan.conditions(_language(study, plan), shared_first_language(takers))
     study = with_texts(study, plan.anchor)
     strictly_right = study.answers["correct"].sum()
     study = study if study.totals is not None else with_policy(study, conditions.marking)

@@ -19,7 +19,7 @@ from ctestlab.calibration.plan import check_conditions, check_first_language, ch
 from ctestlab.calibration.storage import GAP_COLUMNS, PASSAGE_COLUMNS
 from ctestlab.errors import InputError
 from features.languages import get_language
-from features.passages import Passage
+from features.passages import Passage, parse_passage
 
 PASSAGE_FEATURE = "passage_difficulty"
 _CLASS = Population(mean=0.0, sd=1.0, people=10)  # for whom the shipped weights predict
@@ -28,15 +28,16 @@ _INTERCEPT_SD = 3.35
 _WEIGHT_DOUBT = {"en": 1 / 3, "other": 1 / 2}  # the share by which a population's may differ
 _STRETCH_SD = 0.35  # of a factor on all the weights, by which answers can switch a wrong prior off
 _PASSAGE_WEIGHT_SD = 0.3
+# These were learnt from speakers of German, and say little of any other first language.
+_FIRST_LANGUAGE_SDS = {"cognate": 0.5, "loanword": 0.25}
 
 
 def shipped_calibration(
     language: str = "en", length: str | None = None, first_language: str | None = None
 ) -> Calibration:
     """Return the shipped weights as a calibration that holds no answers."""
-    conditions = Conditions(get_language(language).code, length or "shown")
-    if check_first_language(first_language):
-        conditions = replace(conditions, first_language=str(first_language))
+    code = get_language(language).code
+    conditions = Conditions(code, length or "shown", check_first_language(first_language))
     spreads, places = lltm.Spreads(), {"passage_id": str, "gap": int}
     empty = pd.DataFrame(columns=list(places | GAP_COLUMNS | PASSAGE_COLUMNS))
     empty = empty.astype(places | GAP_COLUMNS | PASSAGE_COLUMNS)
@@ -138,6 +139,18 @@ def features_of(
     return gap_design(passages, list(names), conditions.first_language, length, language)
 
 
+def load_models(calibration: Calibration, passage: Passage) -> None:
+    """Read a passage even if it is cached, so that its first change waits for no model."""
+    from ctestlab.calibration.pretrained.gaps import language_model_of
+    from ctestlab.calibration.pretrained.passages import passage_model
+    from features.embeddings import load_encoder
+    from features.gaps.model.reading import read_gaps
+
+    code = calibration.language.code
+    read_gaps(passage if passage.gaps else parse_passage("a[b]"), code, language_model_of(code))
+    load_encoder(passage_model(code).encoder)
+
+
 def shipped_names(conditions: Conditions) -> list[str]:
     """Return the features that the shipped weights use."""
     return _shipped(conditions).feature_names
@@ -166,7 +179,8 @@ def prior_for(
     weights[0] -= ability
     directions = np.array([_STRETCH_SD * weights * ~of_passage, _PASSAGE_WEIGHT_SD * of_passage])
     directions[:, 0] = -directions[:, 1:] @ features.mean()  # so that the mean gap stays put
-    own = np.diag(np.r_[_INTERCEPT_SD, doubt * weights[1:]] ** 2)
+    further = [_FIRST_LANGUAGE_SDS.get(name, 0.0) for name in features]
+    own = np.diag(np.r_[_INTERCEPT_SD, np.hypot(doubt * weights[1:], further)] ** 2)
     return replace(prior, covariance=prior.covariance + own + directions.T @ directions)
 
 

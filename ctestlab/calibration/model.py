@@ -116,13 +116,13 @@ class Conditions:
     Attributes:
         language: of the passages, as a code such as ``en``.
         length: whether the number of missing letters is ``shown`` or ``hidden``.
-        first_language: the people's, for finding cognates.
+        first_language: the people's, for finding cognates. None if it is mixed or unknown.
         marking: ``strict``, or ``lenient`` toward a missing accent and "ae" for "ä".
     """
 
     language: str | None = None
     length: str | None = None
-    first_language: str = "de"
+    first_language: str | None = None
     marking: str = "strict"
 
 

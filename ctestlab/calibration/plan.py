@@ -1,8 +1,10 @@
 """What the user decides about a calibration, and what may not contradict an earlier one."""
 
+import re
 from collections.abc import Collection, Mapping
 from dataclasses import dataclass
 
+import pandas as pd
 from wordfreq import available_languages
 
 from ctestlab.calibration.model import Calibration, Conditions
@@ -12,6 +14,10 @@ from features.languages import detect_language, get_language
 from features.passages import Passage
 
 _TELLING = 12  # words, from which a language can be told
+_FIRST_LANGUAGE = (
+    r"l1|(first|native).?language|mother.?tongue|(erst|mutter)sprache|langue.?maternelle"
+)
+_MOST_PEOPLE = 2 / 3
 
 
 @dataclass(frozen=True)
@@ -19,7 +25,7 @@ class Plan:
     """The options of `ctestlab.calibrate`, which explains each.
 
     Without ``gap_model``, the text gives only the levels. That spares a large bank the gap
-    features, which take about 1.5 CPU-seconds a passage.
+    features, which take about half a CPU-second a passage.
     """
 
     anchor: Calibration | None = None
@@ -52,13 +58,18 @@ class Plan:
             check_conditions(self.anchor, None, self.length, self.first_language, self.marking)
             check_informative(self.anchor)
 
-    def conditions(self, language: str | None) -> Conditions:
-        """Fill in what was not given from the anchor. ``language`` is the study's."""
+    def conditions(self, language: str | None, spoken: str | None = None) -> Conditions:
+        """Fill in what was not given from the anchor, or else from the study.
+
+        ``language`` is that of its passages, and ``spoken`` its people's `shared_first_language`.
+        """
         earlier = self.anchor.conditions if self.anchor else Conditions()
+        is_bound = self.anchor and self.anchor.gap_weights
+        usual = (is_bound and earlier.first_language) or spoken or earlier.first_language
         return Conditions(
             language=language,
             length=self.length or earlier.length or "shown",
-            first_language=self.first_language or earlier.first_language,
+            first_language=self.first_language or usual,
             marking=self.marking or earlier.marking,
         )
 
@@ -117,3 +128,24 @@ def check_first_language(code: str | None) -> str | None:
     if code not in (None, *(known := sorted(available_languages("small")))):
         raise InputError(f"There is no word list for {code!r}. Use one of {', '.join(known)}.")
     return code
+
+
+def shared_first_language(people: pd.DataFrame) -> str | None:
+    """Return the first language of two in three of those who gave one, if it has a word list.
+
+    A cell may hold its code, or its name in that language, English, German or French.
+    """
+    columns = [name for name in people if re.fullmatch(_FIRST_LANGUAGE, str(name), re.IGNORECASE)]
+    if not columns:
+        return None
+    from babel import Locale
+
+    codes = {"mandarin": "zh", "farsi": "fa", "norwegian": "nb", "no": "nb"}
+    for code in available_languages("small"):
+        own = Locale.parse("sr" if code == "sh" else code)
+        names = (each.languages.get(code, code) for each in (own, *map(Locale, ("en", "de", "fr"))))
+        codes |= {name.casefold(): code for name in (code, *names)}
+    given = people[columns[0]].dropna().astype(str).str.strip().str.casefold()
+    given = given[given != ""].str.replace(r"^(\w\w)[-_]\w+$", r"\1", regex=True)
+    counts = given.map(codes).value_counts()
+    return counts.index[0] if counts.max() >= _MOST_PEOPLE * len(given) else None

@@ -25,6 +25,7 @@ from features.languages import ENGLISH, Language
 from features.passages import Passage
 
 DIMENSIONS = ("word", "rivals", "neighbours", "passage")  # of Beinborn et al. (2014)
+_FAMILIARITY = ("rarity", "level", "beyond_a1")
 _ENOUGH_TO_LEARN = 50  # calibrated texts
 _GROUP_SIZES = 5, 200  # the intervals allow for chance in a group of a size between these
 
@@ -87,14 +88,24 @@ def explain_gaps(
     if table["piloted"].any():
         table["from_answers"] = table["difficulty"] - table["baseline"] - logits.sum(axis=1)
     table["causes"] = [
-        [
-            Cause(term.dimension, term.high if value > 0 else term.low, added)
-            for term, value, added in zip(terms, values, own, strict=True)
-        ]
+        _causes(
+            {
+                name: Cause(term.dimension, term.high if value > 0 else term.low, added)
+                for name, term, value, added in zip(features, terms, values, own, strict=True)
+            }
+        )
         for values, own in zip(features.to_numpy(), logits, strict=True)
     ]
     found = gap_rivals(passages, calibration.language.code, length=conditions.length or "shown")
     return table.assign(rivals=[rivals.strongest() for rivals in found.values()])
+
+
+def _causes(by_feature: Mapping[str, Cause]) -> list[Cause]:
+    """Join the features of how well a word is known, under the first that points their way."""
+    alike = [by_feature[name] for name in _FAMILIARITY if name in by_feature]
+    total = sum(cause.logits for cause in alike)
+    joined = [cause._replace(logits=total) for cause in alike if cause.logits * total > 0][:1]
+    return joined + [cause for name, cause in by_feature.items() if name not in _FAMILIARITY]
 
 
 def with_gaps(passages: Mapping[str, Passage], language: Language) -> dict[str, Passage]:

@@ -92,7 +92,7 @@ def _from_format_1(record: dict[str, Any]) -> dict[str, Any]:
     gaps["unshrunk"] = difficulty + departure / scale.gap_sd**2 / information
     gaps["unshrunk_se"] = np.sqrt(scale.dispersion / information)
     return record | {
-        "conditions": {"language": "en" if record["text"] else None},
+        "conditions": {"language": "en" if record["text"] else None, "first_language": "de"},
         "population": {"mean": 0.0, "sd": scale.sd, "people": max(passages["people"])},
         "gap_weights": None,
         "passages": passages | {"source_id": passages["passage_id"], "seen": passages["people"]},

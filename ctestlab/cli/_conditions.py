@@ -32,10 +32,8 @@ ability_option = click.option(
 )
 first_language_option = click.option(
     "--first-language",
-    default="de",
-    show_default=True,
     metavar="CODE",
-    help="The learners' first language, for finding cognates.",
+    help="The learners' first language, for finding cognates [default: none, or the study's].",
 )
 length_option = click.option(
     "--length",

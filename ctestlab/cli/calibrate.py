@@ -5,7 +5,7 @@ from typing import TYPE_CHECKING
 
 import click
 
-from ctestlab.cli._conditions import first_language_option, given, length_option
+from ctestlab.cli._conditions import first_language_option, length_option
 from ctestlab.cli._options import compute_options, cuts_option
 from ctestlab.cli._reading import reading_options, study_argument
 
@@ -66,7 +66,7 @@ def calibrate(
     not_reached: str,
     marking: str | None,
     length: str | None,
-    first_language: str,
+    first_language: str | None,
     cuts: Path | None,
     reading: "ReadOptions",
 ) -> None:
@@ -85,7 +85,7 @@ def calibrate(
             update=update,
             not_reached=not_reached,
             length=length,
-            first_language=first_language if given("first_language") else None,
+            first_language=first_language,
             marking=marking,
             cuts=cuts,
         )

@@ -75,7 +75,7 @@ def gap(
     gaps: int | None,
     target: float | None,
     ability: float | str,
-    first_language: str,
+    first_language: str | None,
     calibration: Path | None,
     half_words: bool,
     force: list[str],
@@ -106,7 +106,7 @@ def gap(
         calibration = folder  # so that its passages are printed as they were given
     conditions = {
         "length": length,
-        "first_language": first_language if given("first_language") else None,
+        "first_language": first_language,
     }
     if calibration:
         scale = load(calibration, **conditions)

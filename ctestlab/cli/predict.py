@@ -34,7 +34,7 @@ def predict(
     gaps: bool,
     explain: bool,
     ability: float | str,
-    first_language: str,
+    first_language: str | None,
     length: str | None,
     out: Path | None,
     reading: "ReadOptions",
@@ -48,12 +48,12 @@ def predict(
     from features.languages import common_language
 
     gaps = gaps or explain
-    if not gaps and (given("ability") or given("first_language")):
+    if not gaps and (given("ability") or first_language):
         raise click.UsageError("--ability and --first-language are for gaps. Add --gaps.")
     read = read_passages(passages, reading)
     conditions = {
         "length": length,
-        "first_language": first_language if given("first_language") else None,
+        "first_language": first_language,
     }
     language = reading.language
     if calibration:

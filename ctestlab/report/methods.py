@@ -5,6 +5,7 @@ import numpy as np
 from ctestlab import __version__
 from ctestlab.calibration.results import Results
 from ctestlab.study.findings import counted, listed
+from features.languages import get_language
 
 _REFERENCES = {
     "Beinborn et al., 2014": "Beinborn, L., Zesch, T., & Gurevych, I. (2014). Predicting the "
@@ -90,6 +91,7 @@ def _model(results: Results) -> list[str]:
         "Beinborn et al., 2014), whose weights had a prior learnt from earlier data."
         if weights
         else "",
+        _cognates(results.calibration.conditions.first_language) if weights else "",
         "To allow for local dependence within passages, the log-likelihood was divided by an "
         f"estimated dispersion of {results.calibration.scale.dispersion:.2f} (Wedderburn, 1974).",
         f"By Q3 (Yen, 1984), {results.pairs['dependent'].sum():,} of "
@@ -97,6 +99,12 @@ def _model(results: Results) -> list[str]:
         if len(results.pairs)
         else "",
     ]
+
+
+def _cognates(code: str | None) -> str:
+    if not code:
+        return "No first language was assumed."
+    return f"Cognates were sought for speakers of {get_language(code).name}."
 
 
 def _linking(results: Results) -> list[str]:

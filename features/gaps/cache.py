@@ -4,7 +4,7 @@ import hashlib
 import json
 import threading
 import zlib
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from functools import cache, partial
 from pathlib import Path
 from typing import Any
@@ -38,6 +38,21 @@ def for_each_passage(
     ]
     stored = cached("gap_features", f"{recipe} {_digest(modules)}", keys, compute)
     return (json.loads(zlib.decompress(value)) for value in stored)
+
+
+def remembered(
+    measure: Callable[[list[str]], Iterable[float]],
+    keys: Sequence[str],
+    recipe: str,
+    modules: tuple[str, ...],
+) -> list[float]:
+    """Return a number for each key, measuring those that the cache lacks all at once."""
+
+    def compute(missing: list[str]) -> list[bytes]:
+        with _ONE_AT_A_TIME:
+            return [f"{value:.3f}".encode() for value in measure(missing)]
+
+    return [*map(float, cached("gap_features", f"{recipe} {_digest(modules)}", keys, compute))]
 
 
 def _work(measure: Callable[[Passage], Any], key: str) -> bytes:

@@ -4,8 +4,10 @@ A reading depends on which words are hidden and not on their prefixes. Recent re
 memory, so resizing a gap is free.
 """
 
+from bisect import bisect
 from collections.abc import Iterator, Sequence
 from functools import cache, cached_property, lru_cache
+from itertools import accumulate
 from typing import TYPE_CHECKING, Literal, NamedTuple
 
 import numpy as np
@@ -21,7 +23,7 @@ FLOOR = -16.0  # the lowest natural log probability that is taken at its word
 SURE = 6.0  # the highest log odds
 _MOST_TOKENS = 500  # the models read 512 at a time
 _MOST_PIECES = 4  # of one word; later pieces seldom surprise
-_BATCH_TOKENS = 400
+_BATCH_TOKENS = 1000
 _REMEMBERED = 3000  # readings
 
 Row = tuple[int, ...]
@@ -46,14 +48,22 @@ def vocabulary(word: str, language: str = "en") -> tuple[str, ...]:
     They are the word itself, then the other listed words with its first letter.
     """
     word = word.lower()
-    return (word, *(other for other in lexicon.starting_with(word[0], language) if other != word))
+    listed = lexicon.starting_with(word[0], language)
+    own = listed.index(word) if word in listed else len(listed)
+    return (word, *listed[:own], *listed[own + 1 :])
 
 
 @lru_cache(maxsize=4096)
 def sharing_prefix(word: str, prefix: str, language: str = "en") -> np.ndarray:
     """Return where the word, and the others that complete the prefix, stand in its `vocabulary`."""
-    others = enumerate(vocabulary(word, language)[1:], start=1)
-    return np.array([0, *(at for at, it in others if it.startswith(prefix) and it != prefix)])
+    listed = _with_letter(word.lower()[0], language)
+    fits = np.strings.startswith(listed, prefix) & (listed != prefix)
+    return np.flatnonzero(np.r_[True, fits[listed != word.lower()]])
+
+
+@cache
+def _with_letter(letter: str, language: str) -> np.ndarray:
+    return np.array(lexicon.starting_with(letter, language), str)
 
 
 class LanguageModel:
@@ -69,10 +79,18 @@ class LanguageModel:
         """Return natural log probabilities, for each cloze, mask and word of its `vocabulary`."""
         found = {cloze: self._readings.get(cloze) for cloze in clozes}
         rows = {cloze: self._rows(cloze) for cloze, scores in found.items() if scores is None}
-        masks = dict(self._run({row for own in rows.values() for row in own}))
+        # Of a row that follows one word, only the first mask is asked about.
+        wanted = sorted((len(cloze.words), row) for cloze, own in rows.items() for row in own)
+        masks = dict(self._run({row: count for count, row in wanted}))
         new = {cloze: self._score(cloze, [masks[row] for row in rows[cloze]]) for cloze in rows}
         self._readings = (self._readings if len(self._readings) < _REMEMBERED else {}) | new
         return [found[cloze] or new[cloze] for cloze in clozes]
+
+    def spell(self, clozes: Sequence[Cloze]) -> list[float]:
+        """Return the natural log probability of each cloze's one word, piece by piece."""
+        steps = [dict(self._spelling(cloze)) for cloze in clozes]
+        masks = dict(self._run({row: 1 for own in steps for row in own}))
+        return [sum(float(masks[row][0, piece]) for row, piece in own.items()) for own in steps]
 
     def is_whole(self, cloze: Cloze) -> np.ndarray:
         """Say which words of the first mask's `vocabulary` are a single piece."""
@@ -91,22 +109,29 @@ class LanguageModel:
         ids = first + [id_ for stretch in others for id_ in (mask, *stretch)]
         ids += [mask, mask] if cloze.manner == "unfinished" else []
         rows = [tuple(part.tolist()) for part in np.array_split(ids, -(-len(ids) // _MOST_TOKENS))]
-        own = [piece for piece in self._pieces_at(cloze, 0)[0][0].tolist() if piece >= 0]
-        if cloze.manner == "piece by piece" and len(own) > 1 and len(rows) == 1:
-            for known in range(len(own)):
-                rows.append((*first, *own[:known], *[mask] * (len(own) - known), *others[0]))
+        if cloze.manner == "piece by piece" and len(rows) == 1 and not self.is_whole(cloze)[0]:
+            rows += [row for row, _ in self._spelling(cloze)]
         return rows
 
-    def _run(self, rows: set[Row]) -> Iterator[tuple[Row, np.ndarray]]:
-        """Yield each row with the log probabilities of all pieces at its masks."""
-        waiting = sorted(rows, key=lambda row: (-len(row), row))
+    def _spelling(self, cloze: Cloze) -> Iterator[tuple[Row, int]]:
+        """Yield each piece of a cloze's one word, after the row that shows the earlier ones."""
+        left, right = (stretch.rstrip(" ") for stretch in cloze.stretches)
+        word = " " * cloze.stretches[0].endswith(" ") + cloze.words[0]
+        before, own, after = self.network.pieces([left, word, right])
+        before, own = before[-_MOST_TOKENS // 2 :], own[:_MOST_PIECES]
+        for known, piece in enumerate(own):
+            masks = [self.network.mask] * (len(own) - known)
+            yield (*before, *own[:known], *masks, *after[: _MOST_TOKENS // 2]), piece
+
+    def _run(self, counts: dict[Row, int]) -> Iterator[tuple[Row, np.ndarray]]:
+        """Yield each row with the log probabilities of all pieces at so many of its masks."""
+        waiting = sorted(counts, key=lambda row: (-len(row), row))
         while waiting:
-            # Rows of about one length go together, so that little time is spent on padding.
-            alike = sum(len(row) >= 0.8 * len(waiting[0]) for row in waiting)
-            size = min(alike, max(1, _BATCH_TOKENS // len(waiting[0])))
+            size = max(1, bisect(list(accumulate(map(len, waiting))), _BATCH_TOKENS))
             taken, waiting = waiting[:size], waiting[size:]
             framed = [[self.network.start, *row, self.network.end] for row in taken]
-            for row, own in zip(taken, self.network.mask_scores(framed), strict=True):
+            scores = self.network.mask_scores(framed, [counts[row] for row in taken])
+            for row, own in zip(taken, scores, strict=True):
                 yield row, own.numpy()
 
     def _score(self, cloze: Cloze, rows: list[np.ndarray]) -> list[np.ndarray]:
@@ -160,8 +185,7 @@ def word_scores(steps: list[np.ndarray], pieces: np.ndarray, frequency: np.ndarr
         scores[following] += piece_scores[piece[following]]
         last[following] = piece[following] * _MOST_PIECES + step
         following &= piece == piece[0]
-    group = np.unique(last, return_inverse=True)[1]
-    return (scores + np.log(frequency / np.bincount(group, frequency)[group])).astype("float32")
+    return (scores + np.log(frequency / np.bincount(last, frequency)[last])).astype("float32")
 
 
 def log_odds(scores: np.ndarray, accepted: np.ndarray) -> float:
@@ -171,5 +195,6 @@ def log_odds(scores: np.ndarray, accepted: np.ndarray) -> float:
 
 
 def _padded(encoded: list[list[int]]) -> np.ndarray:
-    rows = [[*ids, *[-1] * _MOST_PIECES][:_MOST_PIECES] for ids in encoded]
+    padding = [-1] * _MOST_PIECES
+    rows = [(ids + padding)[:_MOST_PIECES] for ids in encoded]
     return np.array(rows, int).reshape(-1, _MOST_PIECES)

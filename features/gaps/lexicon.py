@@ -1,12 +1,14 @@
 """What dictionaries and counts say about a word. Words are in lower case throughout."""
 
 import math
+import re
 from collections import Counter
 from functools import cache, lru_cache
 from itertools import product
 from pathlib import Path
 from typing import Any
 
+import numpy as np
 import pandas as pd
 import wordfreq
 
@@ -19,6 +21,14 @@ RAREST_ZIPF = 1.0  # where wordfreq's list ends
 _LISTED = 60_000  # words, about as many as the English table has
 _SPHINX_UNIT = math.log10(1.0001)
 _RAREST_LOG10 = -8.0
+_ENDINGS = {
+    "s": ("NNS", "VBZ"),
+    "ed": ("VBD", "VBN"),
+    "ing": ("VBG",),
+    "er": ("JJR", "RBR"),
+    "est": ("JJS",),
+    "ly": ("RB",),
+}
 
 
 def read_table(name: str) -> pd.DataFrame:
@@ -39,8 +49,24 @@ def _words() -> pd.DataFrame:
 @cache
 def starting_with(prefix: str, language: str = "en") -> tuple[str, ...]:
     """Return the listed words that start with the prefix, commonest first."""
-    words = starting_with(prefix[:-1], language) if prefix else _word_list(language)
-    return tuple(word for word in words if word.startswith(prefix))
+    if len(prefix) < 2:
+        return tuple(_by_letter(language).get(prefix, ()))
+    return tuple(word for word in starting_with(prefix[:-1], language) if word.startswith(prefix))
+
+
+@lru_cache(maxsize=4096)
+def completions(prefix: str, language: str = "en") -> tuple[np.ndarray, np.ndarray]:
+    """Return the listed words that are longer than the prefix and start so, and their `zipf`."""
+    words = [word for word in starting_with(prefix, language) if word != prefix]
+    return np.array(words, str), np.array([zipf(word, language) for word in words])
+
+
+@cache
+def _by_letter(language: str) -> dict[str, list[str]]:
+    words = {"": _word_list(language)}
+    for word in words[""]:
+        words.setdefault(word[0], []).append(word)
+    return words
 
 
 def _word_list(language: str) -> list[str]:
@@ -134,6 +160,22 @@ def tag_sequence(before: str, tag: str, after: str) -> float:
 def _tag_shares(word: str) -> dict[str, float]:
     pairs = [pair.rsplit(":", 1) for pair in _column("tags").get(word, "NNP:1").split()]
     return {tag: int(count) / sum(int(count) for _, count in pairs) for tag, count in pairs}
+
+
+def tag_share(word: str, *tags: str) -> float:
+    """Return the share of a listed word's uses that have one of these Penn tags, else 0."""
+    return sum(_tag_shares(word).get(tag, 0.0) for tag in tags) * (word in _column("tags"))
+
+
+def bare_forms(word: str) -> list[str]:
+    """Return what a regularly inflected English word, or an adverb in *-ly*, may be made from."""
+    stems = [word.removesuffix("'s")] if word.endswith("'s") else []
+    for ending, tags in _ENDINGS.items():
+        if word.endswith(ending) and tag_share(word, *tags) > 0.2:
+            stem = word.removesuffix(ending)
+            stems += [stem, stem + "e", re.sub(r"ie?$", "y", stem), re.sub(r"(.)\1$", r"\1", stem)]
+            stems += [stem[:-1]] if word.endswith("es") else []
+    return [stem for stem in stems if stem != word and listed("senses", stem)]
 
 
 @lru_cache(maxsize=100_000)

@@ -2,12 +2,13 @@
 
 from collections.abc import Iterator
 from functools import cache
+from pathlib import Path
 
 import regex
 
 from features.languages.general import Language, Variant, dictionary, word_set
 
-# British and American pairs that breame's list lacks.
+# British and American pairs that english_spellings.txt lacks.
 _FURTHER_PAIRS = (
     "cheque/check cheques/checks kerb/curb kerbs/curbs storey/story storeys/stories "
     "practise/practice practises/practices practised/practiced practising/practicing "
@@ -70,11 +71,10 @@ class English(Language):
 
 @cache
 def _spellings() -> dict[str, list[Variant]]:
-    from breame.data.spelling_constants import BRITISH_ENGLISH_SPELLINGS
-
-    further = (pair.split("/") for pair in _FURTHER_PAIRS.split())
+    lines = Path(__file__).with_name("english_spellings.txt").read_text("utf-8").splitlines()
+    listed = " ".join(line for line in lines if not line.startswith("#"))
     spellings: dict[str, list[Variant]] = {}
-    for british, american in [*BRITISH_ENGLISH_SPELLINGS.items(), *further]:
+    for british, american in (pair.split("/") for pair in f"{listed} {_FURTHER_PAIRS}".split()):
         if not _NOT_STANDARD.match(american):
             spellings.setdefault(british, []).append(Variant(american, "American"))
             if not _ONE_WAY.fullmatch(american):

@@ -79,7 +79,7 @@ def test_a_cluster_gives_the_same_gap_features(cluster, tmp_path, monkeypatch):
     def measured(cache):
         monkeypatch.setenv("CTESTLAB_CACHE", str(tmp_path / cache))
         table = gap_features(passages, names=["frequency", "passage_nouns", "predictability"])
-        return [*table.to_numpy().flat, *gap_measures(passages)["surprise"]]
+        return [*table.to_numpy().flat, *gap_measures(passages)["unexpected"]]
 
     here = measured("here")
     monkeypatch.setenv("CTESTLAB_SCHEDULER", cluster.scheduler_address)

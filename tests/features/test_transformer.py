@@ -24,9 +24,9 @@ def test_a_plain_bert_agrees_with_the_library(name, layer, masked):
         assert ours.pieces(TEXTS) == theirs.pieces(TEXTS)
         assert (ours.start, ours.end, ours.mask) == (theirs.start, theirs.end, theirs.mask)
         rows = [[ours.start, *row, ours.mask, ours.end] for row in ours.pieces(TEXTS)]
-        scores = torch.cat(ours.mask_scores(rows))
+        scores = torch.cat(ours.mask_scores(rows, [1] * 3))
         assert len(scores) == len(TEXTS)
-        assert_allclose(scores, torch.cat(theirs.mask_scores(rows)), atol=1e-3)
+        assert_allclose(scores, torch.cat(theirs.mask_scores(rows, [1] * 3)), atol=1e-3)
     else:
         rows = ours.tokens(TEXTS)
         assert rows == theirs.tokens(TEXTS)

@@ -21,13 +21,15 @@ COLUMNS = [
 
 
 def key_candidates(
-    wrong: WrongAnswers, residuals: Residuals, variance: ScoreVariance
+    wrong: WrongAnswers, residuals: Residuals, variance: ScoreVariance, read: bool = False
 ) -> pd.DataFrame:
     """Return the candidates, with what accepting each alone would change.
 
     Other spellings of the key are always listed, and first; then come real words, clearest first.
     Under the model, which wrong answer a person gives has nothing to do with their ability.
-    ``z`` is how far a candidate's givers stand above the gap's other wrong answerers.
+    ``z`` is how far a candidate's givers stand above the gap's other wrong answerers. Able
+    people share mistakes of grammar too, so no ungrammatical answer is clear; with ``read``, a
+    language model judges that.
     """
     table = _proposable(wrong, residuals, variance)
     if table.empty:
@@ -70,6 +72,8 @@ def key_candidates(
     possible = (strong & (table["z"] >= _POSSIBLE)) | (outdoes & (others == 0))
     variant = table["kind"] == _VARIANT
     common = (table["share"] >= _LEAST_SHARE) & (givers >= LEAST_PEOPLE)
+    judged = clear & common & ~variant
+    clear[judged] = np.array(_grammatical(table[judged], wrong, read), bool)
     table["evidence"] = np.where((clear | variant) & common, "clear", "possible")
     table = table.assign(variant=variant)[variant | ((clear | possible) & common)]
     table["alpha_if_accepted"] = _alpha_if_accepted(table, gap.loc[table.index], variance)
@@ -77,6 +81,22 @@ def key_candidates(
         ["variant", "evidence", "z"], ascending=[False, True, False]
     )
     return ranked[COLUMNS].reset_index(drop=True)
+
+
+def _grammatical(table: pd.DataFrame, wrong: WrongAnswers, read: bool) -> list[bool]:
+    """Unread, only another form of a correctly spelt key is held to be ungrammatical."""
+    if table.empty:
+        return []
+    from features.gaps.model.alternatives import is_inflection, read_in_sentence
+    from features.gaps.slot import Slot
+
+    answers, language = [], wrong.language
+    for id_, number, ending in table[["passage_id", "gap", "answer"]].to_numpy():
+        slot = Slot(wrong.passages[id_], number - 1, language=language.code)
+        answers.append((slot, slot.prefix + ending))
+    if read:
+        return [fit.is_grammatical for fit in read_in_sentence(answers)]
+    return [not (is_inflection(it, word) and language.is_word(it.word)) for it, word in answers]
 
 
 def _proposable(wrong: WrongAnswers, residuals: Residuals, variance: ScoreVariance) -> pd.DataFrame:

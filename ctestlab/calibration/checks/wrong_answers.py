@@ -30,7 +30,7 @@ class WrongAnswers:
     """
 
     def __init__(self, study: Study, design: Design, language: Language) -> None:
-        self.design, self.language = design, language
+        self.design, self.language, self.passages = design, language, study.passages
         gaps = {
             index: study.passages[id_].gaps[number - 1]
             for index, (id_, number) in enumerate(design.gaps)

@@ -19,9 +19,11 @@ def second_answers(gaps: pd.DataFrame, cue_weights: np.ndarray) -> pd.DataFrame:
     among the commonest that fit the blanks.
     """
     rows = []
-    for rivals, wrong, place in gaps[["rivals", "wrong", "place"]].to_numpy():
+    found = alternatives([replace(rivals, weights=cue_weights) for rivals in gaps["rivals"]])
+    for (rivals, wrong, place), words in zip(
+        gaps[["rivals", "wrong", "place"]].to_numpy(), found, strict=True
+    ):
         slot = rivals.slot
-        words = alternatives(replace(rivals, weights=cue_weights))
         proposed = [word[len(slot.gap.prefix) :] for word in words]
         listed = lexicon.starting_with(slot.prefix, slot.language)
         common = (it for it in listed if len(it) == len(slot.word) and it not in slot.accepted)

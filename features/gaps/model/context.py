@@ -10,27 +10,27 @@ OF_CONTEXT = Terms()
 term = OF_CONTEXT.add
 
 
-def context_measures(gap: Rivals) -> dict[str, float]:
-    """Return every measure of `OF_CONTEXT`."""
-    return {name: float(each.measure(gap)) for name, each in OF_CONTEXT.items()}
+def context_measures(gap: Rivals, terms: Terms = OF_CONTEXT) -> dict[str, float]:
+    """Return every measure of the terms."""
+    return {name: float(each.measure(gap)) for name, each in terms.items()}
 
 
 @term("rivals", -1.5, 2.0, "other words come to mind first", "no other word comes to mind")
-def rivalry(gap: Rivals) -> float:
+def wrong_word(gap: Rivals) -> float:
     """5 tanh(*o* / 5), for log odds *o*, within ±6, that a word outside the key is chosen."""
     # Beyond odds of about 20 to 1 either way, slips and lucky guesses take over.
     return 5 * math.tanh(-gap.odds / 5)
 
 
 @term("rivals", 0.0, 2.0, "a shorter or longer word would fit", "no word of another length fits")
-def rivalry_of_any_length(gap: Rivals) -> float:
+def wrong_word_of_any_length(gap: Rivals) -> float:
     """The same with the length hidden, since not everyone counts the blanks."""
-    return rivalry(replace(gap, length="hidden"))
+    return wrong_word(replace(gap, length="hidden"))
 
 
 @term("neighbours", 5.5, 3.5, "the context does not suggest it", "the context suggests it")
-def surprise(gap: Rivals) -> float:
-    """Minus the solution's log probability with no prefix, averaged over the three readings."""
+def unexpected(gap: Rivals) -> float:
+    """Minus the solution's log probability with no prefix, averaged over the two readings."""
     return gap.surprise
 
 
@@ -47,8 +47,8 @@ def copied_name(gap: Rivals) -> float:
 
 
 @term("neighbours", 0.4, 0.3, "hard gaps close by", "no hard gap close by")
-def unsolved_neighbours(gap: Rivals) -> float:
-    """The other gaps' σ((surprise − 7) / 2) × exp(−*d* / 12), summed, at *d* characters away."""
+def hard_neighbours(gap: Rivals) -> float:
+    """The other gaps' σ((unexpected − 7) / 2) × exp(−*d* / 12), summed, at *d* characters away."""
     # The prefixes are left out, so that resizing one gap changes no other's difficulty.
     return sum(
         math.exp(-abs(other.slot.start - gap.slot.start) / 12)
@@ -56,3 +56,22 @@ def unsolved_neighbours(gap: Rivals) -> float:
         for other in gap.passage
         if other.slot is not gap.slot
     )
+
+
+@term("neighbours", 0.2, -0.4, "another gap has the same word", "no other gap has this word")
+def repeated(gap: Rivals) -> float:
+    """1 if another gap has the same solution."""
+    return sum(other.slot.word == gap.slot.word for other in gap.passage) > 1
+
+
+# Stored calibrations have weights for these, which rest on a third reading. It doubles the time
+# and predicts no better, so the shipped weights do without it.
+RETIRED = Terms(
+    (old, OF_CONTEXT[new]._replace(meaning=f"`{new}` with a third reading."))
+    for old, new in {
+        "rivalry": "wrong_word",
+        "rivalry_of_any_length": "wrong_word_of_any_length",
+        "surprise": "unexpected",
+        "unsolved_neighbours": "hard_neighbours",
+    }.items()
+)

@@ -4,14 +4,14 @@ from collections.abc import Mapping, Sequence
 
 import pandas as pd
 
-from features.gaps.model.context import OF_CONTEXT, context_measures
+from features.gaps.model.context import OF_CONTEXT, RETIRED, context_measures
 from features.gaps.model.rivals import check_length, gap_rivals
 from features.gaps.model.word import OF_WORD, Word, word_measures
 from features.gaps.slot import Slot, gap_index
 from features.parallel import progress
 from features.passages import Passage
 
-MEASURES = OF_CONTEXT | OF_WORD
+MEASURES = OF_CONTEXT | OF_WORD | RETIRED
 
 
 def gap_measures(
@@ -20,7 +20,7 @@ def gap_measures(
     length: str = "shown",
     language: str = "en",
     model: str | None = None,
-    names: Sequence[str] = tuple(MEASURES),
+    names: Sequence[str] = (*OF_CONTEXT, *OF_WORD),
 ) -> pd.DataFrame:
     """Return the named `MEASURES`, a row a gap, indexed by ``passage_id`` and ``gap``.
 
@@ -34,8 +34,9 @@ def gap_measures(
             slot = Slot(passage, index, language=language)
             word = Word(slot.word, slot.prefix, length, first_language, language)
             rows.append(word_measures(word, of_word))
-    if set(names) & set(OF_CONTEXT):
-        found = gap_rivals(passages, language, model, length).values()
-        both = zip(found, rows, strict=True)
-        rows = [{"rivals": gap} | context_measures(gap) | row for gap, row in both]
+    for terms in (RETIRED, OF_CONTEXT):
+        if set(names) & set(terms):
+            found = gap_rivals(passages, language, model, length, terms is RETIRED).values()
+            both = zip(found, rows, strict=True)
+            rows = [row | context_measures(gap, terms) | {"rivals": gap} for gap, row in both]
     return pd.DataFrame(rows, gap_index(passages))

@@ -24,6 +24,11 @@ LENGTHS = ("shown", "hidden")
 WEIGHTS_FILE = lexicon.DATA / "cues.json"
 # Takers who see no blanks still expect about half of the word to be missing.
 HALF_WORD_PULL = 1.0
+# The weights that the retired measures were made with, for English and for the other languages.
+_WITH_THIRD_READING = (
+    (0.0989, 0.2156, 0.1215, 0.3361, 0.9353, 1.8228, 2.6266, -3.8783),
+    (0.1882, 0.2849, 0.2081, 0.287, 1.3849, 1.0082, 2.9166, -4.1592),
+)
 
 
 @dataclass(frozen=True, eq=False)
@@ -32,7 +37,7 @@ class Rivals:
 
     Attributes:
         slot: the gap.
-        cues: shape (words, `CUES`).
+        cues: shape (words, `CUES`), after one more reading if `read_gaps` made it.
         is_guess: the solution is an obscure name, which nobody can know although it has no rival.
         passage: the rivals of every gap of the passage, this one included.
         weights: of the cues.
@@ -49,7 +54,7 @@ class Rivals:
 
     def cue(self, name: str) -> np.ndarray:
         """Return one of the `CUES` for every word."""
-        return self.cues[:, CUES.index(name)]
+        return self.cues[:, CUES.index(name) - len(CUES)]
 
     @cached_property
     def accepted(self) -> np.ndarray:
@@ -59,7 +64,7 @@ class Rivals:
     @cached_property
     def surprise(self) -> float:
         """Minus the solution's log probability with no prefix, as the mean of the readings."""
-        return -self.cues[0, :3].mean(dtype=float)
+        return -self.cues[0, : CUES.index("frequency") - len(CUES)].mean(dtype=float)
 
     @cached_property
     def chances(self) -> np.ndarray:
@@ -83,7 +88,15 @@ class Rivals:
         """
         order = np.argsort(-self.chances, kind="stable")
         strong = order[(self.chances[order] >= least) & ~self.accepted[order]]
-        return [self.written(self.words[at]) for at in strong]
+        return [self.written(self.words[at]) for at in strong if self.is_nameable(self.words[at])]
+
+    def is_nameable(self, word: str) -> bool:
+        """Say whether a rival is a dictionary word with no apostrophe that the solution lacks.
+
+        The model scores *can't* and *friedman* by their first pieces, *can* and *fried*.
+        """
+        is_plain = "'" not in word or "'" in self.slot.word
+        return is_plain and get_language(self.slot.language).is_word(word)
 
     def written(self, word: str) -> str:
         """Return one of the words as it would stand in the text."""
@@ -128,10 +141,12 @@ def gap_rivals(
     language: str = "en",
     model: str | None = None,
     length: str = "shown",
+    before: bool = False,
 ) -> dict[tuple[str, int], Rivals]:
     """Return each gap's rivals by passage id and gap number (from 1).
 
-    ``model`` names another masked language model than the language's own.
+    ``model`` names another masked language model than the language's own. ``before`` adds the
+    third reading, on which the `RETIRED` measures rest.
     """
     check_length(length)
     model = model or masked_model(language)
@@ -140,11 +155,12 @@ def gap_rivals(
         Passage(passage.text, tuple(Gap(g.start, g.prefix, g.endings[:1]) for g in passage.gaps))
         for passage in passages.values()
     )
-    recipe = f"rivals {language} {model} {REVISIONS.get(model)}"
+    recipe = f"rivals {language} {model} {REVISIONS.get(model)} {before}"
     stored = for_each_passage(
-        partial(read_gaps, language=language, model=model), bare, recipe, MODULES
+        partial(read_gaps, language=language, model=model, before=before), bare, recipe, MODULES
     )
-    found, weights = {}, cue_weights(language)
+    found = {}
+    weights = np.array(_WITH_THIRD_READING[language != "en"]) if before else cue_weights(language)
     for (passage_id, passage), gaps in zip(passages.items(), stored, strict=True):
         own: list[Rivals] = []
         for index, (words, cues, is_guess) in enumerate(gaps):

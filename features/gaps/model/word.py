@@ -109,6 +109,25 @@ def level(word: Word) -> float:
     return lexicon.listed("level", word.text, default=lexicon.level_by_frequency(word.zipf))
 
 
+@term("word", 0.4, 0.5, "no beginner's word", "a beginner's word", english_only=True)
+def beyond_a1(word: Word) -> float:
+    """0 if the word is learnt at A1, and 1 if at A2 or later."""
+    return min(1, level(word) - 1)
+
+
+@term("word", 0.2, 0.5, "its ending is easily left off", "no ending to forget", english_only=True)
+def bare_form(word: Word) -> float:
+    """ln(1 + the odds, by frequency, of its uninflected form), if that completes the prefix too."""
+    forms = [form for form in lexicon.bare_forms(word.text) if form[:-1].startswith(word.prefix)]
+    return math.log1p(max((10 ** (lexicon.zipf(form) - word.zipf) for form in forms), default=0))
+
+
+@term("word", 0.0, -0.2, "a well-known name", "no name", english_only=True)
+def known_name(word: Word) -> float:
+    """1 if the word table has it mostly as a name."""
+    return lexicon.tag_share(word.text, "NNP", "NNPS") > 0.5
+
+
 @term("word", 0.1, 0.2, "bookish word", "everyday word", english_only=True)
 def bookishness(word: Word) -> float:
     """Zipf less the Zipf in speech, within ±1."""
@@ -128,15 +147,9 @@ def _odds_against(scores: np.ndarray) -> float:
 @lru_cache(maxsize=4)
 def _by_frequency(word: Word) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
     """Return the solution and the prefix's other words, with their lengths and log frequencies."""
-    listed, zipfs = _completions(word.prefix, word.language)
+    listed, zipfs = lexicon.completions(word.prefix, word.language)
     others = listed != word.text
     words = np.append(word.text, listed[others])
     scores = np.log(10) * np.r_[word.zipf, zipfs[others]]
     lengths = np.strings.str_len(words)
     return words, lengths, scores + (word.length == "hidden") * half_word_pull(lengths, word.prefix)
-
-
-@lru_cache(maxsize=4096)
-def _completions(prefix: str, language: str) -> tuple[np.ndarray, np.ndarray]:
-    words = [word for word in lexicon.starting_with(prefix, language) if word != prefix]
-    return np.array(words, str), np.array([lexicon.zipf(word, language) for word in words])

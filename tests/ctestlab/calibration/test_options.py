@@ -14,7 +14,7 @@ from benchmarks.simulated_bank import SimulatedBank
 from ctestlab import calibrate, load
 from ctestlab.calibration.analysis import analyse
 from ctestlab.calibration.checks.decisions import RUSHED
-from ctestlab.calibration.plan import Plan
+from ctestlab.calibration.plan import Plan, shared_first_language
 from ctestlab.calibration.scoring import score
 from ctestlab.calibration.storage import load_calibration
 from ctestlab.cli import main
@@ -183,3 +183,22 @@ def test_people_get_a_level_only_from_boundaries_fitted_to_their_own():
     assert "cefr" not in results.people
     assert (results.people["cefr_fitted"] == own).mean() > 0.75
     assert "Boundaries fitted" in report_pages(results).for_anyone
+
+
+@pytest.mark.parametrize(
+    ("given", "expected"),
+    [(["Spanish", "es", " Español", "de", ""], "es"), (["zh-CN", "Chinesisch"], "zh"),
+     (["de", "es"], None), (["Klingon"], None), ([None, ""], None)],
+)  # fmt: skip
+def test_the_first_language_is_that_of_most_people(given, expected):
+    assert shared_first_language(pd.DataFrame({"first_language": given})) == expected
+
+
+def test_the_first_language_comes_from_the_people_table_and_none_is_assumed():
+    study = SimulatedBank().study(np.linspace(-2, 2, 30))
+    spanish = replace(study, background=study.people[[]].assign(first_language="Spanish"))
+
+    def found(study, **options):
+        return analyse(study, Plan(text=False, **options)).calibration.conditions.first_language
+
+    assert (found(study), found(spanish), found(spanish, first_language="fr")) == (None, "es", "fr")

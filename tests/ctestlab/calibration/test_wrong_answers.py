@@ -19,7 +19,7 @@ GERMAN = (
 )
 
 
-def calibrated(text, typed):
+def calibrated(text, typed, read=False):
     """Analyse 200 people, ablest first. In the first passage, all but the last 40 are right,
     except where ``typed`` gives a gap's first answers."""
     study = SimulatedBank(4, gaps=8, gap_sd=0.5).study(np.linspace(2.5, -2.5, 200))
@@ -31,7 +31,7 @@ def calibrated(text, typed):
         answers.loc[rows, "answer"] = given
         answers.loc[rows, "correct"] = [gap.accepts(answer) for answer in given]
     study = replace(study, passages=dict.fromkeys(study.passages, passage), answers=answers)
-    return analyse(study, Plan(text=False))
+    return analyse(study, Plan(text=read))
 
 
 @pytest.fixture(scope="module")
@@ -89,3 +89,12 @@ def test_a_study_without_a_wrong_answer_has_nothing_to_list():
     study = SimulatedBank().study(np.full(5, 99.0))
     results = analyse(study)
     assert results.wrong_answers.empty and results.summary.wrong_kinds == {}
+
+
+@pytest.mark.parametrize("read", [True, False])
+def test_an_ungrammatical_answer_is_never_clear(read):
+    text = ENGLISH.replace("had changed", "had chan[ged]").replace("wh[ile]", "while")
+    typed = {2: ["an"] * 30, 4: ["me"] * 30, 5: ["ge"] * 30}
+    found = calibrated(text, typed, read).key_check.set_index("answer_word")["evidence"]
+    assert (found["home"], found["change"]) == ("clear", "possible")
+    assert found["than"] == ("possible" if read else "clear")  # which takes a language model

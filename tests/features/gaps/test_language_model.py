@@ -86,12 +86,21 @@ def test_an_alternative_fits_the_blanks_unless_they_are_hidden():
     breakfast = "We had eggs, bacon and {} tomatoes for breakfast."
     assert alternatives(breakfast.format("fr[esh]")) == [["fried"]]
     assert alternatives(breakfast.format("fr[ied]"), length="hidden") == [["fresh"]]
-    [shown], [hidden] = (
-        alternatives("We saw a b[ig] dog in the gar[den].", length=it)[:1]
-        for it in ("shown", "hidden")
-    )
-    assert {len(word) for word in shown} == {3}
-    assert "black" in hidden
+    dog = "We saw a b[ig] dog in the garden."
+    assert "black" not in alternatives(dog)[0]
+    assert "black" in alternatives(dog, length="hidden")[0]
+
+
+@pytest.mark.parametrize(
+    "marked",
+    [
+        "The rooms would be prohib[itively] expensive to heat.",
+        "He lived on frozen pizza, which w[as] neither healthy nor cheap.",
+        "Anna was tired of the rubbish that she saw from h[er] window.",
+    ],
+)
+def test_no_alternative_breaks_the_grammar(marked):
+    assert alternatives(marked, length="hidden") == [[]]
 
 
 def test_an_alternative_keeps_the_prefix_as_written():
@@ -102,6 +111,7 @@ def test_an_alternative_keeps_the_prefix_as_written():
     "marked",
     [
         "H[i]",
+        "His œu[vre] is small.",
         "It is carbon-[free], car[bon-free] and state-of-the-a[rt].",
         "I don'[t] know, we cou[ldn’t] say, it is the gi[rls'] turn at five o'cl[ock].",
         'THE NA[TO] ca[fé] in İsta[nbul] opened in 19[90] ("na[ïve]").',

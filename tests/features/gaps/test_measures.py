@@ -71,7 +71,7 @@ def test_a_reading_is_kept_on_disk_even_if_the_key_grows(monkeypatch):
     first = measures("Scientists have ma[ny] tools.")
     monkeypatch.setattr(rivals, "read_gaps", lambda *_, **__: pytest.fail("read again"))
     wider = measures("Scientists have ma[ny|de] tools.")
-    assert wider["surprise"].tolist() == first["surprise"].tolist()
+    assert wider["unexpected"].tolist() == first["unexpected"].tolist()
     assert wider["rivals"].iloc[0].accepted.sum() == 2
 
 
@@ -109,3 +109,38 @@ def test_the_strongest_rivals_are_outside_the_key():
     [wider] = measures("Scientists have ma[ny|de] tools.")["rivals"]
     assert own.strongest()[0] == "made"
     assert not {"many", "made"} & set(wider.strongest(0))
+
+
+def test_a_rival_with_an_apostrophe_is_not_named():
+    [gap] = measures("Bees are useful. They ca[rry] pollen.")["rivals"]
+    assert "can't" in gap.words
+    assert "can't" not in gap.strongest(0)
+
+
+def test_an_ending_counts_only_where_the_bare_form_would_complete_the_prefix():
+    def bare_form(word, prefix):
+        return word_measures(Word(word, prefix))["bare_form"]
+
+    assert min(bare_form("harder", "har"), bare_form("studies", "stu")) > 1
+    assert bare_form("harder", "hard") == bare_form("thing", "th") == bare_form("news", "ne") == 0
+
+
+def test_the_retired_measures_keep_their_values():
+    """Never regenerate these: stored calibrations have weights for them."""
+    names = ["rivalry", "rivalry_of_any_length", "surprise", "unsolved_neighbours"]
+    table = measures("Scientists have ma[ny] tools f[or] dating skel[etons].", names=names)
+    stored = [
+        0.722,
+        1.046,
+        7.189,
+        0.147,
+        -3.893,
+        -2.958,
+        0.881,
+        0.533,
+        -2.772,
+        -0.597,
+        9.886,
+        0.102,
+    ]
+    assert table[names].to_numpy().ravel() == pytest.approx(stored, abs=0.002)

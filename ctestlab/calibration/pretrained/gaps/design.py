@@ -8,7 +8,7 @@ import pandas as pd
 from ctestlab.calibration.pretrained.passages import passage_model
 from ctestlab.errors import InputError
 from features.gaps import FEATURES, MEASURES, feature_names, gap_features
-from features.gaps.model.context import OF_CONTEXT
+from features.gaps.model.context import OF_CONTEXT, RETIRED
 from features.gaps.model.measures import gap_measures
 from features.gaps.model.terms import Terms
 from features.gaps.model.word import OF_WORD
@@ -23,8 +23,9 @@ def passage_difficulty(logits: float) -> float:
     return min(3.0, max(-3.0, logits))  # it is not to be trusted beyond the levels
 
 
-TERMS = OF_CONTEXT | _OF_PASSAGE | OF_WORD
-ANY_LANGUAGE = tuple(name for name, term in TERMS.items() if not term.english_only)
+SHIPPED = (*OF_CONTEXT, *_OF_PASSAGE, *OF_WORD)
+TERMS = OF_CONTEXT | _OF_PASSAGE | OF_WORD | RETIRED
+ANY_LANGUAGE = tuple(name for name in SHIPPED if not TERMS[name].english_only)
 PLAIN_WORDS = {name: term.high for name, term in TERMS.items()}
 
 
@@ -38,7 +39,7 @@ def gap_design(
     """Return a row a gap, indexed by ``passage_id`` and ``gap``, and a column for each name.
 
     A name is ``intercept``, which is all ones, or one of `TERMS`. It may also be one of
-    `features.gaps.FEATURES`, which models of format 1 use.
+    `features.gaps.FEATURES`, which models of format 1 use, by default for speakers of German.
     """
     known = ["intercept", *_OF_PASSAGE, *feature_names(language)]
     if unknown := [name for name in names if name not in known]:
@@ -49,7 +50,9 @@ def gap_design(
     measures = text_measures(passages, first_language, length, language, names=names)
     design = centred(measures).assign(intercept=1.0)
     if older := [name for name in names if name in FEATURES]:
-        design = design.join(gap_features(passages, first_language, older, language=language))
+        design = design.join(
+            gap_features(passages, first_language or "de", older, language=language)
+        )
     return design[list(names)]
 
 
@@ -59,7 +62,7 @@ def text_measures(
     length: str = "shown",
     language: str = "en",
     model: str | None = None,
-    names: Sequence[str] = tuple(TERMS),
+    names: Sequence[str] = SHIPPED,
 ) -> pd.DataFrame:
     """Return `gap_measures`, with the passage model's ``passage_difficulty`` if that is named."""
     own = [name for name in names if name in MEASURES]

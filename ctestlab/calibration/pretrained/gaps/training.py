@@ -11,14 +11,14 @@ from sklearn.base import BaseEstimator, RegressorMixin
 from sklearn.linear_model import LinearRegression
 from sklearn.model_selection import GroupKFold
 
-from ctestlab.calibration.pretrained.gaps.design import TERMS, centred
+from ctestlab.calibration.pretrained.gaps.design import SHIPPED, TERMS, centred
 from ctestlab.calibration.pretrained.gaps.fitting import Rates, fit_choices, fit_rates
 from ctestlab.calibration.pretrained.gaps.intervals import fit_spread, stretch
 from features.gaps.model.context import OF_CONTEXT, context_measures
 from features.gaps.model.rivals import cue_weights
 from features.gaps.model.word import OF_WORD, Word, word_measures
 
-BY_ABILITY = ("rarity", "level")
+BY_ABILITY = ("rarity", "level", "beyond_a1", "bare_form")
 _PENALTIES = (30.0, 10.0, 100.0, 300.0)  # the first serves where none can be chosen
 _INNER_FOLDS = 4
 _FEWEST_WRONG_WORDS = 80  # ten for each cue
@@ -26,8 +26,8 @@ _LEANING = 0.1  # the prior mean of each weight, in logits for a step of its fea
 _PASSAGE_LEANING, _PASSAGE_SD = 0.2, 0.05  # a firm prior, since a few texts cannot say much of it
 _ALIKE = 0.12  # the correlation of two answers to one gap, once its features are known
 # The prior spread of a weight's change. Hiding the length changes mainly what the rivals are.
-_HIDDEN_RIVALRY_SD, _CHANGE_SD = 0.1, 0.03
-_ABILITY_LEANING = -0.05  # abler people mind a rare word less
+_HIDDEN_RIVALRY_SD, _CHANGE_SD = 0.2, 0.07
+_ABILITY_LEANING = -0.05  # abler people mind a rare word, or an ending, less
 _POOLING = 0.8  # a word's rate is a mean over contexts, which flattens its logit by about this
 
 
@@ -53,7 +53,7 @@ class GapRegressor(RegressorMixin, BaseEstimator):
     """
 
     def __init__(
-        self, features: Sequence[str] = tuple(TERMS), words: pd.DataFrame | None = None
+        self, features: Sequence[str] = SHIPPED, words: pd.DataFrame | None = None
     ) -> None:
         self.features, self.words = features, words
 
@@ -94,6 +94,13 @@ class GapRegressor(RegressorMixin, BaseEstimator):
         ability = gaps["study"].map(self.abilities_).fillna(0.0) if "study" in gaps else 0.0
         logits = design @ self.weights_ + ability * (design @ self.by_ability_ - 1)
         return expit(logits.to_numpy(float))
+
+    def predict_words(self, words: pd.DataFrame, gaps: pd.DataFrame) -> np.ndarray:
+        """Return the error rates of `word_table`'s rows, in contexts like those of the gaps."""
+        design = self._in_a_usual_context(words, gaps).assign(intercept=1.0)[self.weights_.index]
+        weights = (self.weights_ + self.hidden_) * np.r_[1, [_POOLING] * len(self.features)]
+        ability = words["study"].map(self.abilities_)
+        return expit((design @ weights + ability * (design @ self.by_ability_ - 1)).to_numpy(float))
 
     def record(self, spread: float | None = None, passage_share: float = 0.15) -> dict[str, Any]:
         """Return the model in Rasch logits, as it is stored and as `weights_from` takes it.
@@ -143,7 +150,7 @@ class GapRegressor(RegressorMixin, BaseEstimator):
         ]
         free, zeros = np.zeros(len(abilities)), np.zeros(len(names))
         leaning = np.where(of_passage, _PASSAGE_LEANING, _LEANING)
-        hidden_sd = np.where(names == "rivalry", _HIDDEN_RIVALRY_SD, _CHANGE_SD)
+        hidden_sd = np.where(names == "wrong_word", _HIDDEN_RIVALRY_SD, _CHANGE_SD)
         sds = np.r_[free + 10, zeros + _PASSAGE_SD, hidden_sd, zeros + _CHANGE_SD]
         return Rates(
             design=np.hstack(blocks),

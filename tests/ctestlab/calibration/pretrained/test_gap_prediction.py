@@ -59,12 +59,12 @@ def test_a_prior_is_proper_and_every_weight_has_its_words(language, length):
     assert np.linalg.eigvalsh(prior_for(typical, 0.6, found).covariance).min() > 0
 
 
-def test_weaker_learners_mind_rare_and_late_words_more():
+def test_weaker_learners_mind_late_words_and_endings_more():
     model = shipped_weights()
     change = np.subtract(model.for_ability(-2).weights, model.weights)
     change = pd.Series(change, ["intercept", *model.feature_names])
-    assert set(change.index[change.abs() > 1e-9]) == {"rarity", "level"}
-    assert (change[["rarity", "level"]] > 0).all()
+    assert set(change.index[change.abs() > 1e-9]) == {"rarity", "level", "beyond_a1", "bare_form"}
+    assert (change[["level", "beyond_a1", "bare_form"]] > 0).all()
 
 
 def test_an_ability_is_a_level_or_a_number():
