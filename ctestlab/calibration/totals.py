@@ -36,6 +36,11 @@ def as_marks(study: Study, bank: Calibration | None, release: Collection[str] = 
     for own, id_, size in zip(numbers, ids, mean_by(passage, gaps).astype(int), strict=True):
         if len(saved.get(id_, ())) == size:
             own[:size] = saved[id_]
+        elif id_ in study.passages and size < len(study.passages[id_].gaps):
+            raise InputError(
+                f"{study.name}: the totals of {id_} count {size} of its gaps, but not which. Give "
+                "as --anchor the calibration that left the others out, or take away their brackets."
+            )
     answers = totals.iloc[row, :2].reset_index(drop=True)
     answers = answers.assign(
         gap=numbers[passage[row], place],

@@ -143,6 +143,8 @@ def test_a_total_out_of_other_gaps_is_refused(autumn, of_totals):
     fewer = replace(autumn, answers=autumn.answers.query("passage_id != 't1' or gap != 7"))
     with pytest.raises(InputError, match="t1 is out of 19 gaps, but the calibration holds 20"):
         of_totals.score(fewer)
+    with pytest.raises(InputError, match="count 19 of its gaps, but not which"):
+        calibrate(replace(fewer, answers=fewer.answers[:0], totals=totals(fewer)), text=False)
     bank = calibrate(marks(fewer))
     with pytest.raises(InputError, match="t1 is out of 20 gaps, but the calibration holds 19"):
         bank.score(totals(autumn))
