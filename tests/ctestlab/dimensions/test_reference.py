@@ -20,7 +20,7 @@ from ctestlab.dimensions import (
 )
 from ctestlab.dimensions.reference import REFERENCE_FILE
 from ctestlab.errors import InputError
-from features.grammar import FEATURES, as_rates, count_features
+from features.grammar import FEATURES
 
 CHAT = "I don't think you'll like it. It's not that we're bored, but I can't say we're happy."
 REPORT = (
@@ -85,13 +85,18 @@ def test_the_ids_and_scores_of_passage_rates_are_never_analysed_as_features():
     assert adequacy(mixed) == adequacy(kept)
 
 
-def test_the_shipped_dimensions_are_those_of_the_released_file_that_hold():
+def test_the_shipped_dimensions_all_hold_and_bear_their_names():
+    assert name_factors(reference_dimensions()).assign(holds=True).equals(reference_summary())
+
+
+def test_a_file_of_format_2_scores_as_it_did():
     path = Path(__file__).parent / "reference" / "format-2.json"
-    rates, four = as_rates(count_features([CHAT, REPORT])), reference_dimensions()
-    summary = reference_summary(path).query("holds")
-    assert_allclose(four.scores(rates), reference_dimensions(path).scores(rates)[summary.index])
-    assert name_factors(four).equals(summary.drop(columns="holds"))
-    assert reference_summary().equals(summary)
+    rates = pd.DataFrame([dict.fromkeys(FEATURES, 10.0) | {"word_length": 4.5, "tt_ratio": 0.7}])
+    released = [0.4675, -0.6016, -1.7249, 0.116, 0.4141, 1.3558]
+    assert reference_dimensions(path).scores(rates).loc[0].tolist() == pytest.approx(
+        released, abs=1e-4
+    )
+    assert list(reference_summary(path).query("not holds").index) == ["D2", "D6"]
 
 
 def test_a_factor_that_is_turned_round_has_its_name_and_ends_turned_too():
