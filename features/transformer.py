@@ -113,6 +113,13 @@ class PlainBert(Transformer):
             key.removeprefix("roberta."): tensor.to(place)
             for key, tensor in load_file(folder / "model.safetensors").items()
         }
+        if masked and torch.device(place).type == "cpu" and torch.backends.mkldnn.is_available():
+            # Gaps are read a few hundred tokens at a time, where laying these out costs a fifth.
+            self._weights |= {
+                key: torch.ops.mkldnn._reorder_linear_weight(tensor, 300)
+                for key, tensor in self._weights.items()
+                if key.startswith("encoder.") and tensor.dim() == 2
+            }
 
     def _states(self, rows: Sequence[Sequence[int]], kept: list[int] | slice) -> Tensor:
         """The rows lie end to end, so that no time goes on padding."""
