@@ -1,6 +1,7 @@
 """The gap model's measures of every gap. None needs a parser."""
 
 from collections.abc import Mapping, Sequence
+from typing import Any
 
 import pandas as pd
 
@@ -28,7 +29,7 @@ def gap_measures(
     come too, as ``rivals``. ``model`` names another than the language's own.
     """
     check_length(length)
-    of_word, rows = tuple(name for name in names if name in OF_WORD), []
+    of_word, rows = tuple(name for name in names if name in OF_WORD), list[dict[str, Any]]()
     for passage in progress(passages.values(), "Weighing the words"):
         for index in range(len(passage.gaps)):
             slot = Slot(passage, index, language=language)
