@@ -105,4 +105,4 @@ def _calibration(passages: int, seed: int) -> Calibration:
     whole = gaps.groupby("passage_id", sort=False).mean().assign(se=0.08, link_se=0.03)
     sources = {id_: f"text {number // 2}" for number, id_ in enumerate(texts)}
     scale = model.Scale(1.0, GAP_SD, 1.4)
-    return Calibration(model.Calibration(texts, whole, gaps, scale, sources=sources))
+    return Calibration(model.Bank(texts, whole, gaps, scale, sources=sources))

@@ -61,7 +61,7 @@ class Calibration:
         files: the contents of the folder, if it was loaded.
     """
 
-    bank: model.Calibration
+    bank: model.Bank
     results: Results | None = None
     study: Study | None = None
     files: Mapping[str, bytes] = field(default_factory=dict)
@@ -340,9 +340,7 @@ class Calibration:
             for name, table in in_bank.items()
         }
 
-    def _ready(
-        self, texts: Texts, language: str | None
-    ) -> tuple[model.Calibration, dict[str, Passage]]:
+    def _ready(self, texts: Texts, language: str | None) -> tuple[model.Bank, dict[str, Passage]]:
         passages = read_passages(texts)
         return gap_model.ready_to_predict(self.bank, passages, language), passages
 

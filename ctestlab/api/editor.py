@@ -12,7 +12,7 @@ import traitlets
 
 from ctestlab.api.explanation import Explanation
 from ctestlab.calibration.gap_model import load_models
-from ctestlab.calibration.model import Calibration
+from ctestlab.calibration.model import Bank
 from ctestlab.calibration.prediction import with_gaps
 from ctestlab.errors import InputError
 from ctestlab.study.findings import listed
@@ -34,7 +34,7 @@ class Editor(anywidget.AnyWidget):
 
     def __init__(
         self,
-        bank: Calibration,
+        bank: Bank,
         passages: Mapping[str, Passage],
         columns: Mapping[str, Mapping[str, str]],
         ability: float | str = 0.0,

@@ -21,7 +21,7 @@ class Explanation(pd.DataFrame):
 
     @classmethod
     def of(
-        cls, bank: model.Calibration, passages: Mapping[str, Passage], ability: float | str = 0.0
+        cls, bank: model.Bank, passages: Mapping[str, Passage], ability: float | str = 0.0
     ) -> "Explanation":
         """Explain every gap. A passage without gaps gets the standard twenty."""
         passages = prediction.with_gaps(passages, bank.language)

@@ -69,7 +69,7 @@ class Placement:
 
     people: pd.DataFrame
     cuts: pd.DataFrame
-    bank: model.Calibration
+    bank: model.Bank
 
     def summary(self) -> str:
         """Say how many each band gets, how many are borderline, and what would halve that."""

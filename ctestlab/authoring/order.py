@@ -8,7 +8,7 @@ import numpy as np
 import pandas as pd
 
 from ctestlab.calibration import gap_model, prediction
-from ctestlab.calibration.model import Calibration, error_rate
+from ctestlab.calibration.model import Bank, error_rate
 from ctestlab.errors import InputError
 from ctestlab.study import LEVELS
 from features.construction import Word, gappable_words, standard_ctest
@@ -27,7 +27,7 @@ class Order:
         InputError: with every value that makes no sense.
     """
 
-    bank: Calibration = field(repr=False, compare=False)
+    bank: Bank = field(repr=False, compare=False)
     gaps: int | None = None
     target: float | None = None
     ability: float | str = 0.0

@@ -10,7 +10,7 @@ from rapidfuzz import fuzz
 import lltm
 from ctestlab.calibration.checks import shifts
 from ctestlab.calibration.design import Design
-from ctestlab.calibration.model import Calibration, Population
+from ctestlab.calibration.model import Bank, Population
 from ctestlab.calibration.plan import Plan
 from ctestlab.calibration.revisions import revised
 from ctestlab.calibration.scoring import check_filled
@@ -36,7 +36,7 @@ class Ties:
         fresh: the new or revised gaps of the passages that are held.
     """
 
-    bank: Calibration | None
+    bank: Bank | None
     earlier: lltm.Items
     drift: pd.DataFrame = field(default_factory=lambda: pd.DataFrame(columns=shifts.COLUMNS))
     freed: list[str] = field(default_factory=list)
@@ -93,7 +93,7 @@ def tie(study: Study, design: Design, taken: Mapping[str, Passage], plan: Plan) 
 
 
 def _check_ids(
-    design: Design, taken: Mapping[str, Passage], anchor: Calibration, release: Collection[str]
+    design: Design, taken: Mapping[str, Passage], anchor: Bank, release: Collection[str]
 ) -> None:
     """Refuse what would put another passage in the place of one of the bank's."""
     if idle := [id_ for id_ in release if id_ not in design.passage_ids]:
@@ -112,7 +112,7 @@ def _check_ids(
         )
 
 
-def _purify(study: Study, bank: Calibration) -> tuple[pd.DataFrame, list[str]]:
+def _purify(study: Study, bank: Bank) -> tuple[pd.DataFrame, list[str]]:
     """Free the anchors that have moved furthest and test the rest again, until those agree.
 
     Only a majority of the anchors that were taken together can show which the odd ones are.
@@ -146,12 +146,12 @@ def _purify(study: Study, bank: Calibration) -> tuple[pd.DataFrame, list[str]]:
         answers = answers[~answers["passage_id"].isin(worst)]
 
 
-def _without(bank: Calibration, passage_ids: Collection[str]) -> Calibration:
+def _without(bank: Bank, passage_ids: Collection[str]) -> Bank:
     gaps = bank.gap_table
     return replace(bank, gap_table=gaps[~gaps.index.isin(passage_ids, level="passage_id")])
 
 
-def added(ties: Ties, new: Calibration, update: bool) -> Calibration:
+def added(ties: Ties, new: Bank, update: bool) -> Bank:
     """Add a study's own calibration to the bank. Unless ``update``, known gaps do not move."""
     bank, gaps, table = ties.bank, new.gap_table, new.passage_table
     if bank is None:

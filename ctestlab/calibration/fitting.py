@@ -11,7 +11,7 @@ from ctestlab.calibration.anchoring import Ties, added, tie
 from ctestlab.calibration.design import Design, mean_by
 from ctestlab.calibration.estimation import Evidence, Linked, estimate
 from ctestlab.calibration.levels import link_text
-from ctestlab.calibration.model import Calibration, Conditions, Population, Scale
+from ctestlab.calibration.model import Bank, Conditions, Population, Scale
 from ctestlab.calibration.plan import Plan, check_conditions, check_language, shared_first_language
 from ctestlab.calibration.revisions import revised, with_texts
 from ctestlab.study import Study
@@ -36,7 +36,7 @@ class Fitted:
         summed: the passages that the anchor knows only by totals, for whose sake marks were summed.
     """
 
-    calibration: Calibration
+    calibration: Bank
     study: Study
     not_reached: np.ndarray
     design: Design
@@ -103,7 +103,7 @@ def fit_study(study: Study, plan: Plan) -> Fitted:
     return Fitted(calibration, study, not_reached, *found)
 
 
-def _known_by_totals(study: Study, bank: Calibration | None, plan: Plan) -> list[str]:
+def _known_by_totals(study: Study, bank: Bank | None, plan: Plan) -> list[str]:
     """A stand-in cannot anchor a real gap, so a study with such an anchor counts by its totals."""
     if bank is None or not bank.by_totals:
         return []
@@ -113,7 +113,7 @@ def _known_by_totals(study: Study, bank: Calibration | None, plan: Plan) -> list
     )
 
 
-def _with_text_models(calibration: Calibration, plan: Plan) -> Calibration:
+def _with_text_models(calibration: Bank, plan: Plan) -> Bank:
     learns = plan.gap_model and len(calibration.measured_gaps)
     weights = gap_model.learn_weights(calibration) if learns else None
     return replace(calibration, text=link_text(calibration), gap_weights=weights)
@@ -167,8 +167,8 @@ def _calibration(
     passages: Mapping[str, Passage],
     evidence: Evidence,
     linked: Linked,
-    anchor: Calibration | None,
-) -> Calibration:
+    anchor: Bank | None,
+) -> Bank:
     fit, passage = linked.fit, design.gap_passage
     difficulty, spreads = fit.items.difficulty, fit.learnt.spreads
     gap_sd = spreads.gap
@@ -204,7 +204,7 @@ def _calibration(
     )
     population = Population(round(fit.mean, 6), round(fit.sd, 6), len(design.person_ids))
     tables = passage_table.round(6), gap_table.round(6)
-    return Calibration(passages, *tables, own_scale, population=population)
+    return Bank(passages, *tables, own_scale, population=population)
 
 
 def _sources(study: Study, design: Design) -> dict[str, str]:

@@ -10,7 +10,7 @@ from pathlib import Path
 
 import pandas as pd
 
-from ctestlab.calibration.model import Calibration
+from ctestlab.calibration.model import Bank
 from ctestlab.calibration.sittings import same_people
 from ctestlab.calibration.storage import FILE_NAME, KIND, load_calibration
 from ctestlab.errors import InputError
@@ -50,7 +50,7 @@ def reserved(out: Path) -> Iterator[None]:
 
 
 @contextmanager
-def writing(out: Path, calibration: Calibration, people: pd.DataFrame) -> Iterator[Path]:
+def writing(out: Path, calibration: Bank, people: pd.DataFrame) -> Iterator[Path]:
     """Yield a folder whose files replace their namesakes in ``out`` once the block has succeeded.
 
     Other people's results move to ``earlier-1``, ``earlier-2`` and so on, and whatever else the
@@ -68,7 +68,7 @@ def writing(out: Path, calibration: Calibration, people: pd.DataFrame) -> Iterat
         replace_contents(out, Path(scratch), remove=() if rerun else old)
 
 
-def _is_rerun(out: Path, new: Calibration, people: pd.DataFrame) -> bool:
+def _is_rerun(out: Path, new: Bank, people: pd.DataFrame) -> bool:
     """Say whether the folder surely has the same latest study. Refuse if it has one that ``new``
     lacks: all its other sittings must have come along with an anchor."""
     try:

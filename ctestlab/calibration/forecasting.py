@@ -12,7 +12,7 @@ from scipy.special import expit
 import lltm
 from ctestlab.calibration import gap_model
 from ctestlab.calibration.design import Design, incidence, mean_by
-from ctestlab.calibration.model import Calibration, error_rate
+from ctestlab.calibration.model import Bank, error_rate
 from ctestlab.calibration.revisions import kept_gaps
 from features.passages import Passage
 
@@ -119,7 +119,7 @@ class GapForecast:
 
 
 def forecast(
-    calibration: Calibration, passages: Mapping[str, Passage], to_score: bool = False
+    calibration: Bank, passages: Mapping[str, Passage], to_score: bool = False
 ) -> GapForecast:
     """Give each gap its calibrated value, under whatever id, or else its prediction.
 
@@ -132,7 +132,7 @@ def forecast(
     return GapForecast.of(model.prior, features, _saved_gaps(calibration, passages))
 
 
-def _saved_gaps(calibration: Calibration, passages: Mapping[str, Passage]) -> pd.DataFrame:
+def _saved_gaps(calibration: Bank, passages: Mapping[str, Passage]) -> pd.DataFrame:
     """Look each passage up by its id and by its text, and take the version with most in common."""
     saved, places = calibration.passages, dict[tuple[str, int], tuple[str, int]]()
     texts = {id_: passage.text for id_, passage in saved.items()}

@@ -8,7 +8,7 @@ import pandas as pd
 
 import lltm
 from ctestlab.calibration.model import (
-    Calibration,
+    Bank,
     Conditions,
     GapWeights,
     Population,
@@ -34,14 +34,14 @@ _FIRST_LANGUAGE_SDS = {"cognate": 0.5, "loanword": 0.25}
 
 def shipped_calibration(
     language: str = "en", length: str | None = None, first_language: str | None = None
-) -> Calibration:
+) -> Bank:
     """Return the shipped weights as a calibration that holds no answers."""
     code = get_language(language).code
     conditions = Conditions(code, length or "shown", check_first_language(first_language))
     spreads, places = lltm.Spreads(), {"passage_id": str, "gap": int}
     empty = pd.DataFrame(columns=list(places | GAP_COLUMNS | PASSAGE_COLUMNS))
     empty = empty.astype(places | GAP_COLUMNS | PASSAGE_COLUMNS)
-    return Calibration(
+    return Bank(
         passages={},
         passage_table=empty.set_index("passage_id")[list(PASSAGE_COLUMNS)],
         gap_table=empty.set_index(list(places))[list(GAP_COLUMNS)],
@@ -52,7 +52,7 @@ def shipped_calibration(
     )
 
 
-def for_ability(calibration: Calibration, ability: float | str) -> Calibration:
+def for_ability(calibration: Bank, ability: float | str) -> Bank:
     """Move a calibration's people up by so many logits, or the shipped weights' to a level."""
     if calibration.is_pretrained:
         from ctestlab.calibration.pretrained.gaps import ability_of
@@ -71,7 +71,7 @@ def for_ability(calibration: Calibration, ability: float | str) -> Calibration:
     )
 
 
-def with_gap_weights(calibration: Calibration) -> Calibration:
+def with_gap_weights(calibration: Bank) -> Bank:
     """Learn a calibration's gap model now if it was saved without one."""
     if calibration.gap_weights:
         return calibration
@@ -99,8 +99,8 @@ def with_gap_weights(calibration: Calibration) -> Calibration:
 
 
 def ready_to_predict(
-    calibration: Calibration, passages: Mapping[str, Passage], language: str | None = None
-) -> Calibration:
+    calibration: Bank, passages: Mapping[str, Passage], language: str | None = None
+) -> Bank:
     """Do as `with_gap_weights` for passages in its language, which is detected unless given."""
     calibration = with_gap_weights(under_conditions(calibration, language))
     if not language:
@@ -109,11 +109,11 @@ def ready_to_predict(
 
 
 def under_conditions(
-    calibration: Calibration,
+    calibration: Bank,
     language: str | None = None,
     length: str | None = None,
     first_language: str | None = None,
-) -> Calibration:
+) -> Bank:
     """Refuse conditions other than those for which a calibration holds.
 
     What it does not record is taken as given. The first language binds only its gap weights.
@@ -139,7 +139,7 @@ def features_of(
     return gap_design(passages, list(names), conditions.first_language, length, language)
 
 
-def load_models(calibration: Calibration, passage: Passage) -> None:
+def load_models(calibration: Bank, passage: Passage) -> None:
     """Read a passage even if it is cached, so that its first change waits for no model."""
     from ctestlab.calibration.pretrained.gaps import language_model_of
     from ctestlab.calibration.pretrained.passages import passage_model
@@ -184,7 +184,7 @@ def prior_for(
     return replace(prior, covariance=prior.covariance + own + directions.T @ directions)
 
 
-def learn_weights(calibration: Calibration) -> GapWeights:
+def learn_weights(calibration: Bank) -> GapWeights:
     """Move the shipped weights by all that the calibration's answers say of its gaps."""
     from ctestlab.calibration.pretrained.gaps import language_model_of
 

@@ -11,7 +11,7 @@ from numpy.typing import ArrayLike
 from scipy.special import ndtri
 
 import lltm
-from ctestlab.calibration.model import Calibration, TextLink
+from ctestlab.calibration.model import Bank, TextLink
 from ctestlab.study import LEVELS
 from features.languages import Language
 from features.passages import Passage
@@ -50,7 +50,7 @@ def predicted_difficulty(passages: Mapping[str, Passage], language: Language) ->
     return passage_model(language).predict([own.text for own in passages.values()]).difficulty
 
 
-def link_text(calibration: Calibration) -> TextLink:
+def link_text(calibration: Bank) -> TextLink:
     """Fit a line from predicted to calibrated difficulties, with its slope shrunk toward 1."""
     from ctestlab.calibration.pretrained.passages import passage_model
 

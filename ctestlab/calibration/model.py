@@ -143,7 +143,7 @@ class Sitting(NamedTuple):
 
 
 @dataclass(frozen=True)
-class Calibration:
+class Bank:
     """All that is needed to score new people and to place new passages. It holds no person.
 
     The shipped weights are one whose tables are empty.

@@ -7,7 +7,7 @@ from dataclasses import dataclass
 import pandas as pd
 from wordfreq import available_languages
 
-from ctestlab.calibration.model import Calibration, Conditions
+from ctestlab.calibration.model import Bank, Conditions
 from ctestlab.errors import InputError
 from ctestlab.study.findings import listed
 from features.languages import detect_language, get_language
@@ -28,7 +28,7 @@ class Plan:
     features, which take about half a CPU-second a passage.
     """
 
-    anchor: Calibration | None = None
+    anchor: Bank | None = None
     release: Collection[str] = ()
     equal_groups: bool = False
     text: bool = True
@@ -75,7 +75,7 @@ class Plan:
 
 
 def check_conditions(
-    calibration: Calibration,
+    calibration: Bank,
     language: str | None = None,
     length: str | None = None,
     first_language: str | None = None,
@@ -96,7 +96,7 @@ def check_conditions(
             )
 
 
-def check_language(calibration: Calibration, passages: Mapping[str, Passage]) -> None:
+def check_language(calibration: Bank, passages: Mapping[str, Passage]) -> None:
     """Refuse new passages that are plainly in another language than the calibration's."""
     ours = calibration.language
     known = {passage.text for passage in calibration.passages.values()}
@@ -113,7 +113,7 @@ def check_language(calibration: Calibration, passages: Mapping[str, Passage]) ->
         )
 
 
-def check_informative(calibration: Calibration) -> None:
+def check_informative(calibration: Bank) -> None:
     """Refuse to measure other people by answers that were all right or all wrong."""
     gaps = calibration.gap_table
     if (rates := set(gaps.loc[gaps["people"] > 0, "error_rate"])) in ({0}, {1}):

@@ -18,7 +18,7 @@ from ctestlab.calibration.levels import (
     passage_boundaries,
     predicted_difficulty,
 )
-from ctestlab.calibration.model import Calibration, TextLink
+from ctestlab.calibration.model import Bank, TextLink
 from ctestlab.errors import InputError
 from features.construction import standard_ctest
 from features.languages import ENGLISH, Language
@@ -39,7 +39,7 @@ class Cause(NamedTuple):
 
 
 def predict_gaps(
-    calibration: Calibration, passages: Mapping[str, Passage], ability: float | str = 0.0
+    calibration: Bank, passages: Mapping[str, Passage], ability: float | str = 0.0
 ) -> pd.DataFrame:
     """Return a row a gap; `ctestlab.Calibration.predict_gaps` explains the columns."""
     from features.gaps import gap_alternatives
@@ -65,7 +65,7 @@ def predict_gaps(
 
 
 def explain_gaps(
-    calibration: Calibration, passages: Mapping[str, Passage], ability: float | str = 0.0
+    calibration: Bank, passages: Mapping[str, Passage], ability: float | str = 0.0
 ) -> pd.DataFrame:
     """Return `predict_gaps`' table with each difficulty as a ``baseline`` plus its parts.
 
@@ -121,7 +121,7 @@ def with_gaps(passages: Mapping[str, Passage], language: Language) -> dict[str, 
     return gapped
 
 
-def predict_passages(calibration: Calibration, passages: Mapping[str, Passage]) -> pd.DataFrame:
+def predict_passages(calibration: Bank, passages: Mapping[str, Passage]) -> pd.DataFrame:
     """Return a row a passage; `ctestlab.Calibration.predict_passages` explains the columns."""
     from ctestlab.calibration.pretrained.passages import passage_model, warn_of_doubtful
 
@@ -154,9 +154,7 @@ def predict_passages(calibration: Calibration, passages: Mapping[str, Passage]) 
     )
 
 
-def _from_text(
-    calibration: Calibration, link: TextLink, passages: Mapping[str, Passage]
-) -> pd.DataFrame:
+def _from_text(calibration: Bank, link: TextLink, passages: Mapping[str, Passage]) -> pd.DataFrame:
     language = calibration.language
     difficulty, variance = link.on_scale(predicted_difficulty(passages, language))
     correction, left = _correction(
@@ -168,9 +166,7 @@ def _from_text(
     return pd.DataFrame({"difficulty": difficulty + correction, "margin": margin}, list(passages))
 
 
-def _from_gaps(
-    calibration: Calibration, link: TextLink, passages: Mapping[str, Passage]
-) -> pd.DataFrame:
+def _from_gaps(calibration: Bank, link: TextLink, passages: Mapping[str, Passage]) -> pd.DataFrame:
     found, scale = forecast(calibration, passages), calibration.scale
     gaps, passage = found.gaps, found.gaps.index.get_level_values(0).factorize()[0]
     piloted, sizes = gaps["piloted"].to_numpy(), np.bincount(passage)
@@ -195,7 +191,7 @@ def _from_gaps(
     return table
 
 
-def _as_if_new(calibration: Calibration) -> np.ndarray:
+def _as_if_new(calibration: Bank) -> np.ndarray:
     """Return what the gap model predicts for the calibration's own passages."""
     model = calibration.gap_weights or gap_model.learn_weights(calibration)
     features = gap_model.features_of(
@@ -206,7 +202,7 @@ def _as_if_new(calibration: Calibration) -> np.ndarray:
 
 
 def _correction(
-    calibration: Calibration,
+    calibration: Bank,
     predict_bank: Callable[[], np.ndarray],
     passages: Mapping[str, Passage],
 ) -> tuple[np.ndarray | float, float]:

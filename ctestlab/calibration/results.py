@@ -6,7 +6,7 @@ from typing import Any
 import pandas as pd
 
 from ctestlab.calibration.checks.dependence import Testlet
-from ctestlab.calibration.model import Calibration
+from ctestlab.calibration.model import Bank
 
 
 @dataclass(frozen=True)
@@ -85,7 +85,7 @@ class Summary:
 class Results:
     """A study's calibration and checks. `docs/calibration.md` describes the tables' columns."""
 
-    calibration: Calibration
+    calibration: Bank
     summary: Summary
     people: pd.DataFrame
     passages: pd.DataFrame

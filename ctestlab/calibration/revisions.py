@@ -7,7 +7,7 @@ from dataclasses import replace
 import pandas as pd
 from rapidfuzz.distance import Levenshtein
 
-from ctestlab.calibration.model import Calibration
+from ctestlab.calibration.model import Bank
 from ctestlab.study import Study
 from features.cleaning import gapping
 from features.passages import Passage, normalise_answer
@@ -55,7 +55,7 @@ def _aligned(new: Passage, old: Passage) -> list[tuple[int, int]]:
     return [(numbers[at], old_numbers[places[at]]) for at in kept]
 
 
-def revised(calibration: Calibration, passages: Mapping[str, Passage]) -> Calibration:
+def revised(calibration: Bank, passages: Mapping[str, Passage]) -> Bank:
     """Put these versions in the place of the calibration's passages with the same ids.
 
     Their unchanged gaps keep their values, under their new numbers, and the others have none.
@@ -75,7 +75,7 @@ def revised(calibration: Calibration, passages: Mapping[str, Passage]) -> Calibr
     return replace(calibration, passages={**saved, **changed}, gap_table=gaps)
 
 
-def with_texts(study: Study, calibration: Calibration | None) -> Study:
+def with_texts(study: Study, calibration: Bank | None) -> Study:
     """Lend a study without texts those that the calibration has under the same ids."""
     if study.passages or calibration is None:
         return study

@@ -12,7 +12,7 @@ from ctestlab.calibration import totals
 from ctestlab.calibration.design import Design, mean_by
 from ctestlab.calibration.forecasting import forecast
 from ctestlab.calibration.gap_model import ready_to_predict
-from ctestlab.calibration.model import Calibration
+from ctestlab.calibration.model import Bank
 from ctestlab.calibration.plan import check_conditions, check_informative
 from ctestlab.calibration.revisions import keys, revised, same_gaps, with_texts
 from ctestlab.errors import InputError
@@ -25,7 +25,7 @@ from ctestlab.study.stopping import MANY, is_blank
 _BY_CHANCE = 0.001  # that all fail one gap
 
 
-def score(calibration: Calibration, study: Study, *, unpiloted: bool = False) -> pd.DataFrame:
+def score(calibration: Bank, study: Study, *, unpiloted: bool = False) -> pd.DataFrame:
     """Return a row a person; `ctestlab.Calibration.score` explains the columns."""
     check_conditions(calibration, language=study.given_language)
     check_informative(calibration)
@@ -44,7 +44,7 @@ def score(calibration: Calibration, study: Study, *, unpiloted: bool = False) ->
     return score_design(calibration, design)
 
 
-def _score_any(calibration: Calibration, study: Study, design: Design) -> pd.DataFrame:
+def _score_any(calibration: Bank, study: Study, design: Design) -> pd.DataFrame:
     """Load the text models only if some gap needs them."""
     known = revised(calibration, study.passages)
     if design.gaps.isin(known.gap_table.index).all():
@@ -66,7 +66,7 @@ def _score_any(calibration: Calibration, study: Study, design: Design) -> pd.Dat
     return table
 
 
-def score_design(calibration: Calibration, design: Design) -> pd.DataFrame:
+def score_design(calibration: Bank, design: Design) -> pd.DataFrame:
     """Score answers that are all to calibrated gaps."""
     table = score_marks(calibration, design.gaps, design.person, design.gap, design.correct)
     table.insert(0, "person_id", design.person_ids)
@@ -74,7 +74,7 @@ def score_design(calibration: Calibration, design: Design) -> pd.DataFrame:
 
 
 def score_marks(
-    calibration: Calibration,
+    calibration: Bank,
     gaps: pd.MultiIndex,
     person: np.ndarray,
     gap: np.ndarray,
@@ -93,7 +93,7 @@ def score_marks(
     return _table(ability, se, person, correct)
 
 
-def score_table(calibration: Calibration, gaps: pd.MultiIndex) -> pd.DataFrame:
+def score_table(calibration: Bank, gaps: pd.MultiIndex) -> pd.DataFrame:
     """Return ``correct, gaps, ability, se`` for each raw score on these gaps, from 0 up."""
     # Under the Rasch model it does not matter which gaps a score is made of.
     score, gap = np.indices((len(gaps) + 1, len(gaps))).reshape(2, -1)
@@ -117,7 +117,7 @@ def _table(
     )
 
 
-def check_filled(calibration: Calibration, study: Study) -> None:
+def check_filled(calibration: Bank, study: Study) -> None:
     """Stop at a calibrated gap that everybody passed over, though it is not that hard."""
     answers, place = study.answers, ["passage_id", "gap"]
     if not (blank := is_blank(answers)).any():
@@ -142,7 +142,7 @@ def check_filled(calibration: Calibration, study: Study) -> None:
         )
 
 
-def _check_calibrated(calibration: Calibration, study: Study, design: Design) -> None:
+def _check_calibrated(calibration: Bank, study: Study, design: Design) -> None:
     saved = calibration.passages
     common = [id_ for id_ in design.passage_ids if id_ in saved and id_ in study.passages]
     if changed := [id_ for id_ in common if not same_gaps(study.passages[id_], saved[id_])]:
@@ -160,7 +160,7 @@ def _check_calibrated(calibration: Calibration, study: Study, design: Design) ->
         )
 
 
-def _without_dropped(calibration: Calibration, study: Study) -> Study:
+def _without_dropped(calibration: Bank, study: Study) -> Study:
     """A gap that was left out of its passage's calibration stays out, and is not predicted."""
     answers, saved = study.answers, calibration.passages
     same = [
@@ -185,7 +185,7 @@ def _without_dropped(calibration: Calibration, study: Study) -> Study:
     return replace(study, answers=answers[~dropped])
 
 
-def _by_its_policy(calibration: Calibration, study: Study) -> Study:
+def _by_its_policy(calibration: Bank, study: Study) -> Study:
     marked = with_policy(study, calibration.conditions.marking)
     if forgiven := int(marked.answers["correct"].sum() - study.answers["correct"].sum()):
         warnings.warn(
@@ -195,7 +195,7 @@ def _by_its_policy(calibration: Calibration, study: Study) -> Study:
     return marked
 
 
-def _marked_as_calibrated(calibration: Calibration, study: Study) -> Study:
+def _marked_as_calibrated(calibration: Bank, study: Study) -> Study:
     """Where only a passage's key has changed, go back to the key on which the scale rests."""
     answers, saved = study.answers, calibration.passages
     rekeyed = [

@@ -11,7 +11,7 @@ import numpy as np
 import pandas as pd
 
 from ctestlab.calibration.model import (
-    Calibration,
+    Bank,
     Conditions,
     GapWeights,
     Population,
@@ -35,7 +35,7 @@ GAP_COLUMNS = _COLUMNS | {"unshrunk": float, "unshrunk_se": float}
 PASSAGE_COLUMNS = _COLUMNS | {"link_se": float}
 
 
-def as_record(calibration: Calibration) -> dict[str, Any]:
+def as_record(calibration: Bank) -> dict[str, Any]:
     """Return the calibration as plain lists and dictionaries, in the current format."""
     passages, ids = calibration.passage_table.reset_index(), calibration.passage_table.index
     passages.insert(1, "text", calibration.marked_texts(ids))
@@ -56,7 +56,7 @@ def as_record(calibration: Calibration) -> dict[str, Any]:
     }
 
 
-def from_record(record: dict[str, Any]) -> Calibration:
+def from_record(record: dict[str, Any]) -> Bank:
     """Undo `as_record`. A damaged record raises a KeyError, TypeError or ValueError."""
     if record["format"] == 1:
         record = _from_format_1(record)
@@ -64,7 +64,7 @@ def from_record(record: dict[str, Any]) -> Calibration:
     passages = passages.astype({"passage_id": str, "text": str}).set_index("passage_id")
     gaps = gaps.astype({"passage_id": str, "gap": int}).set_index(["passage_id", "gap"])
     by_totals = passages.get("by_totals", np.zeros(len(passages))).astype(bool)  # since format 3
-    calibration = Calibration(
+    calibration = Bank(
         passages={str(id_): parse_passage(text) for id_, text in passages["text"].items() if text},
         passage_table=passages[list(PASSAGE_COLUMNS)].astype(PASSAGE_COLUMNS),
         gap_table=gaps[list(GAP_COLUMNS)].astype(GAP_COLUMNS),
@@ -101,7 +101,7 @@ def _from_format_1(record: dict[str, Any]) -> dict[str, Any]:
     }
 
 
-def save_calibration(calibration: Calibration, folder: Path) -> None:
+def save_calibration(calibration: Bank, folder: Path) -> None:
     """Write the calibration's file into a folder."""
     fields = (
         f"{json.dumps(name)}: {json.dumps(value, ensure_ascii=False, allow_nan=False)}"
@@ -110,7 +110,7 @@ def save_calibration(calibration: Calibration, folder: Path) -> None:
     (folder / FILE_NAME).write_text("{\n" + ",\n".join(fields) + "\n}\n", encoding="utf-8")
 
 
-def load_calibration(folder: str | Path) -> Calibration:
+def load_calibration(folder: str | Path) -> Bank:
     """Read the calibration in a folder that `calibrate` wrote, or its file itself."""
     path = Path(folder) / FILE_NAME if Path(folder).is_dir() else Path(folder)
     recover(path.parent)
@@ -141,17 +141,17 @@ class HasBank(Protocol):
     """A `ctestlab.Calibration`, as the packages below it see one."""
 
     @property
-    def bank(self) -> Calibration: ...
+    def bank(self) -> Bank: ...
 
 
-def as_calibration(source: Calibration | HasBank | str | Path) -> Calibration:
+def as_bank(source: Bank | HasBank | str | Path) -> Bank:
     """Take a calibration in any form in which a user has one."""
     if isinstance(source, str | Path):
         return load_calibration(source)
-    return source if isinstance(source, Calibration) else source.bank
+    return source if isinstance(source, Bank) else source.bank
 
 
-def _warn_of_untypable_keys(calibration: Calibration, path: Path) -> None:
+def _warn_of_untypable_keys(calibration: Bank, path: Path) -> None:
     """When format 1 was written, ``ffee`` was wrong for ``co[ﬀee]``. Today it is right."""
     gaps = calibration.gap_table
     endings = {
@@ -167,7 +167,7 @@ def _warn_of_untypable_keys(calibration: Calibration, path: Path) -> None:
         )
 
 
-def _check(calibration: Calibration) -> None:
+def _check(calibration: Bank) -> None:
     if calibration.is_pretrained and not calibration.gap_weights:
         raise ValueError("it has neither passages nor weights")
     for table in (calibration.passage_table, calibration.gap_table):

@@ -16,14 +16,14 @@ from scipy.special import ndtri
 import lltm
 from ctestlab.calibration.design import Design, mean_by
 from ctestlab.calibration.estimation import Evidence
-from ctestlab.calibration.model import Calibration
+from ctestlab.calibration.model import Bank
 from ctestlab.errors import InputError
 from ctestlab.study import Study
 
 _HELD = 1e-4  # logits by which a gap may leave its place within the passage
 
 
-def as_marks(study: Study, bank: Calibration | None, release: Collection[str] = ()) -> Study:
+def as_marks(study: Study, bank: Bank | None, release: Collection[str] = ()) -> Study:
     """Write each total as so many right answers to the passage's first gaps."""
     totals = study.scores()
     check_whole(study, bank, set(totals["passage_id"]).difference(release))
@@ -50,7 +50,7 @@ def as_marks(study: Study, bank: Calibration | None, release: Collection[str] = 
     return replace(study, answers=answers, totals=totals.rename(columns={"correct": "score"}))
 
 
-def check_whole(study: Study, bank: Calibration | None, passage_ids: Collection[str]) -> None:
+def check_whole(study: Study, bank: Bank | None, passage_ids: Collection[str]) -> None:
     """Refuse a total of these passages that is out of other gaps than the bank holds."""
     if not (passage_ids and bank):
         return
@@ -65,14 +65,14 @@ def check_whole(study: Study, bank: Calibration | None, passage_ids: Collection[
         raise InputError(*faults)
 
 
-def _saved_numbers(bank: Calibration | None) -> dict[str, np.ndarray]:
+def _saved_numbers(bank: Bank | None) -> dict[str, np.ndarray]:
     if bank is None:
         return {}
     places = bank.gap_table.index.to_frame(index=False)
     return {str(id_): own.to_numpy() for id_, own in places.groupby("passage_id")["gap"]}
 
 
-def with_shapes(evidence: Evidence, design: Design, bank: Calibration | None) -> Evidence:
+def with_shapes(evidence: Evidence, design: Design, bank: Bank | None) -> Evidence:
     """Hold each gap at its distance from its passage's mean, as a feature with the weight 1."""
     passage, spreads = design.gap_passage, lltm.Spreads()
     sizes = np.bincount(passage)[passage]
@@ -99,7 +99,7 @@ def _of_whole_passages(gaps: pd.DataFrame, design: Design) -> pd.DataFrame:
     return saved.mask(pd.Series(lacking[design.gap_passage], design.gaps), axis=0)
 
 
-def by_passage(own: Calibration) -> Calibration:
+def by_passage(own: Bank) -> Bank:
     """Give each gap its passage's evidence, since the marks of single gaps were made up."""
     gaps = own.gap_table
     passages = own.passage_table.loc[gaps.index.get_level_values("passage_id")]
@@ -113,7 +113,7 @@ def by_passage(own: Calibration) -> Calibration:
     return replace(own, gap_table=gaps, by_totals=frozenset(own.passage_table.index))
 
 
-def with_measured_gaps(new: Calibration, old: Calibration, design: Design) -> Calibration:
+def with_measured_gaps(new: Bank, old: Bank, design: Design) -> Bank:
     """Keep all that the old bank knew of single gaps. Totals can only move a passage's together."""
     saved, gaps = _of_whole_passages(old.measured_gaps, design).dropna(), new.gap_table.copy()
     moved = gaps.loc[saved.index, "difficulty"]

@@ -8,8 +8,8 @@ from typing import NamedTuple
 import numpy as np
 import pandas as pd
 
-from ctestlab.calibration.model import Calibration
-from ctestlab.calibration.storage import HasBank, as_calibration
+from ctestlab.calibration.model import Bank
+from ctestlab.calibration.storage import HasBank, as_bank
 from ctestlab.errors import InputError
 from ctestlab.placement.bands import band_numbers, band_probability, cut_points
 from ctestlab.placement.candidates import gather_candidates
@@ -171,13 +171,13 @@ class AdaptiveTest:
 
     def __init__(
         self,
-        calibration: Calibration | HasBank | str | Path,
+        calibration: Bank | HasBank | str | Path,
         rules: Rules | None = None,
         cuts: GivenCuts | None = None,
         unpiloted: Texts | None = None,
         seed: int | None = None,
     ) -> None:
-        calibration = as_calibration(calibration)
+        calibration = as_bank(calibration)
         self._cuts = None if cuts is None else read_cuts(cuts, calibration)
         self._lenient = calibration.conditions.marking == "lenient"
         self._candidates = candidates = gather_candidates(calibration, unpiloted)

@@ -10,7 +10,7 @@ from scipy.sparse.csgraph import connected_components
 
 from ctestlab.calibration.forecasting import forecast
 from ctestlab.calibration.gap_model import ready_to_predict
-from ctestlab.calibration.model import Calibration
+from ctestlab.calibration.model import Bank
 from ctestlab.calibration.revisions import same_gaps
 from ctestlab.errors import InputError
 from ctestlab.placement.pool import Pool
@@ -36,7 +36,7 @@ class Candidates:
 
 
 def gather_candidates(
-    calibration: Calibration,
+    calibration: Bank,
     unpiloted: Texts | None = None,
     reading: ReadOptions | None = None,
 ) -> Candidates:
@@ -71,7 +71,7 @@ def gather_candidates(
 
 
 def _new_passages(
-    calibration: Calibration, source: Texts | None, reading: ReadOptions | None
+    calibration: Bank, source: Texts | None, reading: ReadOptions | None
 ) -> tuple[dict[str, Passage], dict[str, str]]:
     """Return those that the calibration lacks, and their sources."""
     if source is None:
@@ -90,7 +90,7 @@ def _new_passages(
 
 
 def _predicted(
-    calibration: Calibration, passages: Mapping[str, Passage], language: str | None
+    calibration: Bank, passages: Mapping[str, Passage], language: str | None
 ) -> tuple[pd.DataFrame, pd.DataFrame]:
     """A gap's own doubt flattens its curve, as in `score`; the other doubts go by passage."""
     found = forecast(ready_to_predict(calibration, passages, language), passages)

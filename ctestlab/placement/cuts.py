@@ -8,7 +8,7 @@ from typing import TypeAlias
 import numpy as np
 import pandas as pd
 
-from ctestlab.calibration.model import Calibration
+from ctestlab.calibration.model import Bank
 from ctestlab.calibration.scoring import score_table
 from ctestlab.errors import InputError
 from ctestlab.placement.contrasting import plainly
@@ -31,9 +31,7 @@ _MOST_LOGITS = 10
 _NO_BOTTOM = re.compile(r"[-−]\s*(inf(inity)?|∞)", re.IGNORECASE)
 
 
-def read_cuts(
-    given: GivenCuts, calibration: Calibration, encoding: str | None = None
-) -> pd.DataFrame:
+def read_cuts(given: GivenCuts, calibration: Bank, encoding: str | None = None) -> pd.DataFrame:
     """Return ``band`` and ``lower`` in logits, from the weakest band up.
 
     The table or file has the column ``band``, and either ``lower`` in logits or ``score``: the
@@ -124,7 +122,7 @@ def _logits(table: Table, column: int, starts: pd.Series) -> np.ndarray:
     return starts.to_numpy()
 
 
-def _form(table: Table, column: int | None, calibration: Calibration, found: Findings) -> list[str]:
+def _form(table: Table, column: int | None, calibration: Bank, found: Findings) -> list[str]:
     """Find the passages that the raw scores count: in one cell, or one in each row."""
     ids, saved = list[str](), calibration.passage_table.index
     for row, cell in table.cells[column].items() if column is not None else ():
@@ -150,7 +148,7 @@ def _form(table: Table, column: int | None, calibration: Calibration, found: Fin
 
 
 def _in_logits(
-    table: Table, column: int, starts: pd.Series, calibration: Calibration, ids: list[str]
+    table: Table, column: int, starts: pd.Series, calibration: Bank, ids: list[str]
 ) -> np.ndarray:
     """Cut halfway between the abilities of a band's lowest score and of the score below it."""
     ability = score_table(calibration, calibration.gaps_of(ids))["ability"]

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 import numpy as np
 import pandas as pd
 
-from ctestlab.calibration.model import Calibration
+from ctestlab.calibration.model import Bank
 from ctestlab.calibration.scoring import score_table
 from ctestlab.errors import InputError
 from ctestlab.placement.assembly import Focus, choose_forms, largest_difference
@@ -34,12 +34,12 @@ class Assembly:
     passages: Mapping[str, Passage]
     scores: pd.DataFrame
     difference: float
-    bank: Calibration
+    bank: Bank
     cuts: pd.DataFrame | None
 
 
 def assemble(
-    calibration: Calibration,
+    calibration: Bank,
     forms: int,
     passages: int,
     cuts: pd.DataFrame | None,
@@ -108,7 +108,7 @@ def _in_order(about: pd.DataFrame, forms: np.ndarray) -> pd.DataFrame:
     return table[["form", "position", "passage_id", "source_id", "error_rate", "piloted", "seen"]]
 
 
-def _scores(calibration: Calibration, table: pd.DataFrame) -> pd.DataFrame:
+def _scores(calibration: Bank, table: pd.DataFrame) -> pd.DataFrame:
     tables = {
         form: score_table(calibration, calibration.gaps_of(ids))
         for form, ids in table.groupby("form")["passage_id"]

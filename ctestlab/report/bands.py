@@ -8,7 +8,7 @@ from itertools import pairwise
 import numpy as np
 import pandas as pd
 
-from ctestlab.calibration.model import Calibration
+from ctestlab.calibration.model import Bank
 from ctestlab.calibration.results import Results
 from ctestlab.formatting import format_value, interval
 from ctestlab.placement.bands import band_chances, band_numbers, cut_points, halving_length
@@ -120,7 +120,7 @@ def cut_doubts(cuts: pd.DataFrame, ability: pd.Series) -> Iterator[str]:
         yield f"These cuts put none of the {people} in {listed(empty)}."
 
 
-def placement_summary(people: pd.DataFrame, cuts: pd.DataFrame, bank: Calibration) -> Iterator[str]:
+def placement_summary(people: pd.DataFrame, cuts: pd.DataFrame, bank: Bank) -> Iterator[str]:
     """Yield how many are in each band and borderline and, if those are many, what would help."""
     sizes, unsure = people["band"].value_counts(), people["borderline"]
     yield listed([f"{band} gets {sizes.get(band, 0):,}" for band in cuts["band"]], len(cuts)) + "."

@@ -4,7 +4,7 @@ from collections.abc import Collection, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import Any
 
-from ctestlab.calibration.model import Calibration
+from ctestlab.calibration.model import Bank
 from ctestlab.errors import InputError
 from features.cleaning import clean_text
 from features.languages import LANGUAGES, get_language
@@ -91,7 +91,7 @@ class Layout:
             raise InputError(*faults)
 
     @classmethod
-    def of(cls, bank: Calibration, **words: Any) -> "Layout":
+    def of(cls, bank: Bank, **words: Any) -> "Layout":
         """Take the length, language and marking under which a calibration's difficulties hold."""
         given = bank.conditions
         return cls(given.length or "shown", bank.language.code, given.marking, **words)

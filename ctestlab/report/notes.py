@@ -10,7 +10,7 @@ import pandas as pd
 
 from ctestlab.authoring.ctests import CTest, booklet_means, by_booklet
 from ctestlab.authoring.order import TOLERANCE, Order
-from ctestlab.calibration.model import Calibration
+from ctestlab.calibration.model import Bank
 from ctestlab.placement import assembly, band_table
 from ctestlab.placement.forms import Assembly
 from ctestlab.report.booklet import Booklet, must_fill_blanks
@@ -151,7 +151,7 @@ def _booklet(
     rates: dict[str, np.ndarray],
     notes: dict[str, list[str]],
     remark: str,
-    bank: Calibration,
+    bank: Bank,
 ) -> Booklet:
     """A gap without a rate is not in the calibration, and so counts in no score."""
     language = bank.language.code

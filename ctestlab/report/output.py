@@ -6,7 +6,7 @@ from pathlib import Path
 import pandas as pd
 
 from ctestlab.calibration.checks.shifts import WHOLE_PASSAGE
-from ctestlab.calibration.model import Calibration
+from ctestlab.calibration.model import Bank
 from ctestlab.calibration.results import Results
 from ctestlab.calibration.storage import save_calibration
 from ctestlab.report import dependence
@@ -74,7 +74,7 @@ def all_tables(results: Results, study: Study) -> dict[str, pd.DataFrame]:
     return sheets
 
 
-def _as_bank(passages: pd.DataFrame, calibration: Calibration) -> pd.DataFrame:
+def _as_bank(passages: pd.DataFrame, calibration: Bank) -> pd.DataFrame:
     """With its ``text``, the table is also a passages file, which `ctestlab gap` can print."""
     table = _with_untaken(passages, calibration.passage_table)
     ids = table["passage_id"]

@@ -12,7 +12,7 @@ from ctestlab.calibration.checks.decisions import (
 )
 from ctestlab.calibration.checks.shifts import LEAST_PEOPLE, WHOLE_PASSAGE
 from ctestlab.calibration.levels import Z90
-from ctestlab.calibration.model import Calibration
+from ctestlab.calibration.model import Bank
 from ctestlab.calibration.results import Results
 from ctestlab.formatting import format_value
 from ctestlab.report import dependence
@@ -48,7 +48,7 @@ def verdict(results: Results) -> str:
     return " ".join([*findings, *remarks(results)])
 
 
-def bank_verdict(bank: Calibration) -> str:
+def bank_verdict(bank: Bank) -> str:
     """Say what a calibration rests on, when its study is not at hand."""
     if bank.is_pretrained:
         return (

@@ -9,7 +9,7 @@ from scipy.sparse.linalg import lsqr
 from scipy.special import fdtri
 
 from ctestlab.calibration.design import Design, incidence, mean_by
-from ctestlab.calibration.model import Calibration
+from ctestlab.calibration.model import Bank
 from ctestlab.calibration.scoring import score_table
 
 MOST_BOOKLETS = 500  # beyond that, as in adaptive tests, nearly everyone has one of their own
@@ -95,7 +95,7 @@ def booklet_table(design: Design, people: pd.DataFrame) -> pd.DataFrame:
     return pd.DataFrame(rows)
 
 
-def score_tables(design: Design, calibration: Calibration) -> pd.DataFrame:
+def score_tables(design: Design, calibration: Bank) -> pd.DataFrame:
     """Return the `score_table` of each of the commonest booklets."""
     tables = {
         booklet + 1: score_table(calibration, design.gaps[design.booklet_gaps[[booklet]].indices])

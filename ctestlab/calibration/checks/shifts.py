@@ -10,7 +10,7 @@ import pandas as pd
 from scipy.special import ndtr
 
 from ctestlab.calibration.design import Design
-from ctestlab.calibration.model import Calibration
+from ctestlab.calibration.model import Bank
 from ctestlab.study import Study
 
 LEAST_PEOPLE, MOST_GROUPS = 10, 20
@@ -55,7 +55,7 @@ def group_differences(study: Study, difficulty: pd.Series, dispersion: float) ->
     return _tested(pd.concat(tables))[["group", *COLUMNS]]
 
 
-def drift(study: Study, earlier: Calibration) -> pd.DataFrame:
+def drift(study: Study, earlier: Bank) -> pd.DataFrame:
     """Return how much harder each item of ``earlier`` has become, beside its other items.
 
     All the study's answers are to those items.

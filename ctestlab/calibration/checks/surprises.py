@@ -5,13 +5,13 @@ import pandas as pd
 
 from ctestlab.calibration import gap_model
 from ctestlab.calibration.levels import Z90
-from ctestlab.calibration.model import Calibration, error_rate
+from ctestlab.calibration.model import Bank, error_rate
 
 SURPRISE = 1.5  # logits: the step from an error rate of a third to one of two thirds, roughly
 _SURE = 1.96
 
 
-def explain(calibration: Calibration, gaps: pd.DataFrame) -> tuple[pd.DataFrame, pd.DataFrame]:
+def explain(calibration: Bank, gaps: pd.DataFrame) -> tuple[pd.DataFrame, pd.DataFrame]:
     """Return a table of the weights and further columns for ``gaps``; both empty without the text.
 
     Returns:

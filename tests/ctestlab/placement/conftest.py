@@ -4,7 +4,7 @@ import pytest
 from scipy.special import expit
 
 from benchmarks.simulated_bank import SimulatedBank
-from ctestlab.calibration.model import Calibration, Scale
+from ctestlab.calibration.model import Bank, Scale
 from ctestlab.calibration.storage import as_record, from_record, save_calibration
 
 
@@ -22,7 +22,7 @@ def calibration(bank):
     gaps = pd.DataFrame({"difficulty": b, "se": 0.25, "people": 100}, index)
     gaps = gaps.assign(error_rate=expit(b), unshrunk=b, unshrunk_se=0.25)
     table = gaps.groupby("passage_id", sort=False).mean().assign(se=0.08, link_se=0.03)
-    return from_record(as_record(Calibration(passages, table, gaps, Scale(1.1, 1.5, 1.3))))
+    return from_record(as_record(Bank(passages, table, gaps, Scale(1.1, 1.5, 1.3))))
 
 
 @pytest.fixture(scope="session")

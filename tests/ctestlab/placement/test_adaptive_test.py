@@ -5,7 +5,7 @@ import pandas as pd
 import pytest
 
 from ctestlab.calibration.scoring import score
-from ctestlab.calibration.storage import as_calibration
+from ctestlab.calibration.storage import as_bank
 from ctestlab.errors import InputError
 from ctestlab.experiments.adaptive import Intake
 from ctestlab.placement import AdaptiveTest, Pool, Rules, Selector, with_bands
@@ -30,7 +30,7 @@ def test_it_ends_where_score_puts_the_same_answers(bank, calibration, saved):
         steps, rows = zip(*(sit(test, study, person) for person in study.people.index), strict=True)
         asked = pd.concat(rows)
         asked = asked if source == saved else asked.query("passage_id != 't0' or gap != 3")
-        scored = with_bands(score(as_calibration(source), replace(study, answers=asked)), CUTS)
+        scored = with_bands(score(as_bank(source), replace(study, answers=asked)), CUTS)
         columns = ["ability", "se", "band", "band_probability"]
         pd.testing.assert_frame_equal(pd.DataFrame(steps)[columns], scored[columns], atol=1e-3)
 
