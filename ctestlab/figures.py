@@ -9,7 +9,7 @@ from typing import Any
 
 import numpy as np
 import pandas as pd
-from matplotlib import cycler, rc_context
+from matplotlib import rc_context, rcsetup
 from matplotlib.axes import Axes
 from matplotlib.collections import PathCollection
 from matplotlib.figure import Figure
@@ -23,7 +23,7 @@ PALETTE = [
 ]
 THEME: dict[Any, Any] = {
     "font.size": 9.5,
-    "axes.prop_cycle": cycler(color=PALETTE),
+    "axes.prop_cycle": rcsetup.cycler(color=PALETTE),
     "axes.spines.top": False,
     "axes.spines.right": False,
     "legend.frameon": False,

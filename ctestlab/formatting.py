@@ -1,6 +1,7 @@
-"""How numbers and intervals are written, in the book and in the report."""
+"""How numbers, intervals and Markdown are written, in the book and in the report."""
 
 import numbers
+import re
 
 import pandas as pd
 
@@ -36,3 +37,24 @@ def interval(estimate: float, low: float, high: float, *, digits: int = 2) -> st
 def by_sign(low: float, high: float, above: str, below: str, unclear: str) -> str:
     """Choose the words that an interval supports: it lies above zero, below it, or neither."""
     return above if low > 0 else below if high < 0 else unclear
+
+
+_MARKUP = re.compile(
+    r"""[\\`*<&|$~{#]                 # emphasis, code, HTML, tables, mathematics, roles, headings
+    | (?<![^\W_])_ | _(?![^\W_])      # an underscore, unless it is inside a word
+    | (?<=\])\(                       # what would make a link of [text]
+    | ^>                              # a quotation
+    """,
+    re.VERBOSE,
+)
+
+
+def escape(text: object) -> str:
+    """Write text on one line, with a backslash before whatever MyST would take for markup."""
+    return _MARKUP.sub(lambda mark: "\\" + mark[0], " ".join(str(text).split()))
+
+
+def markdown_table(table: pd.DataFrame) -> str:
+    """Write a frame without its index, with each cell as text."""
+    cells = table.astype(object).map(escape).rename(columns=escape)
+    return cells.to_markdown(index=False, tablefmt="github", disable_numparse=True)

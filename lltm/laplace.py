@@ -249,6 +249,7 @@ class Mode:
         self.layout, self.offsets, self.root = layout, offsets, root
         self.values = [root.T @ batch.slopes for batch in layout.batches]
         self.matrices = [b.matrix(v) for b, v in zip(layout.batches, self.values, strict=True)]
+        self._guess: Information | None
         start, self._guess = self._forecast(last) if last else (np.zeros(layout.size), None)
         self.effects, _, self.converged = minimise(self, start, 1e-9, 80)
         self._loss, self._gradient = self.evaluate(self.effects)

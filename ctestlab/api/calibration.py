@@ -31,7 +31,7 @@ from ctestlab.placement.results import with_cuts, with_fitted_levels
 from ctestlab.report import output
 from ctestlab.report.bands import cut_doubts
 from ctestlab.report.methods import methods
-from ctestlab.report.notebook import card
+from ctestlab.report.rendering import card
 from ctestlab.report.verdict import bank_verdict, verdict
 from ctestlab.study import ReadOptions, Study, read_passages, read_study
 from ctestlab.study.findings import counted, listed

@@ -14,7 +14,7 @@ from ctestlab.errors import InputError
 from ctestlab.report import notes, printing
 from ctestlab.report.booklet import Layout
 from ctestlab.report.moodle import moodle_xml
-from ctestlab.report.notebook import card
+from ctestlab.report.rendering import card
 from ctestlab.study.findings import counted
 from ctestlab.study.passages import PassageSet
 from ctestlab.tables import replacing, write_table

@@ -14,7 +14,7 @@ from ctestlab.explanatory import inference
 from ctestlab.explanatory.fitting import Model, ModelWarning, fit_formula
 from ctestlab.formatting import percent
 from ctestlab.report import regression
-from ctestlab.report.notebook import card
+from ctestlab.report.rendering import card
 from ctestlab.study.findings import counted
 from lltm.metrics import Estimate
 

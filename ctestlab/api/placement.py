@@ -16,7 +16,7 @@ from ctestlab.placement.forms import Assembly
 from ctestlab.report import bands, notes, printing
 from ctestlab.report.booklet import Layout
 from ctestlab.report.moodle import moodle_xml
-from ctestlab.report.notebook import card
+from ctestlab.report.rendering import card
 from ctestlab.study.findings import counted
 from ctestlab.tables import write_table, write_workbook
 

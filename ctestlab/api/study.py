@@ -8,7 +8,7 @@ import pandas as pd
 
 from ctestlab import study as studies
 from ctestlab.api.frame import Feature, answer_frame
-from ctestlab.report.notebook import card
+from ctestlab.report.rendering import card
 from ctestlab.study.findings import counted
 from ctestlab.study.reading import Given
 

@@ -8,7 +8,7 @@ import pandas as pd
 import lltm
 from ctestlab.api.calibration import Answers
 from ctestlab.errors import InputError
-from ctestlab.report.notebook import card
+from ctestlab.report.rendering import card
 from ctestlab.study import Study, read_study
 from ctestlab.study.findings import counted, listed
 

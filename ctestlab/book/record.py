@@ -13,7 +13,7 @@ from ctestlab.book.sources import PACKAGES
 from ctestlab.chapter.checksums import checksums, data_checksums, digest
 from ctestlab.datasets.public import datasets
 from ctestlab.datasets.sources import Source
-from ctestlab.markdown import escape, markdown_table
+from ctestlab.formatting import escape, markdown_table
 
 
 def build_record(notebooks: Mapping[str, NotebookNode], source: Source) -> str:

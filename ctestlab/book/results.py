@@ -14,7 +14,7 @@ from ctestlab.book.chapters import as_executed
 from ctestlab.book.parameters import full_size, share_out
 from ctestlab.book.record import describe_run
 from ctestlab.book.sources import ROOT, chapter_names, has_tag, read_chapter, title
-from ctestlab.markdown import escape
+from ctestlab.formatting import escape
 from ctestlab.tables import replacing
 from features.cache import cache_dir
 

@@ -29,7 +29,7 @@ from ctestlab.book.record import credits_table
 from ctestlab.book.results import read_sections
 from ctestlab.book.sources import page_parts, question, title
 from ctestlab.errors import InputError
-from ctestlab.markdown import markdown_table
+from ctestlab.formatting import markdown_table
 
 _PLACE = "<!-- filled in by the build -->"
 _ENTRANCE = """<!DOCTYPE html>

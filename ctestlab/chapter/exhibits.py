@@ -19,8 +19,7 @@ from PIL import Image
 
 from ctestlab.chapter.prose import note, saved_as
 from ctestlab.figures import ESTIMATE, data_uri, plot_estimates
-from ctestlab.formatting import format_value, interval
-from ctestlab.markdown import escape, markdown_table
+from ctestlab.formatting import escape, format_value, interval, markdown_table
 from ctestlab.tables import write_table
 from features.passages import Passage
 

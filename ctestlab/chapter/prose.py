@@ -12,8 +12,7 @@ from ctestlab import __version__
 from ctestlab.chapter.checksums import data_checksums, digest
 from ctestlab.datasets.registry import READ
 from ctestlab.figures import THEME
-from ctestlab.formatting import format_value
-from ctestlab.markdown import escape
+from ctestlab.formatting import escape, format_value
 
 _MATHEMATICS_OR_NAME = re.compile(r"\$\$.*?\$\$|\$.*?\$|\{(\w+)\}", re.DOTALL)
 

@@ -7,7 +7,7 @@ from typing import Any
 
 import click
 
-from ctestlab.cli._conditions import length_option
+from ctestlab.cli._options import length_option
 
 _OPTIONS = [
     length_option,

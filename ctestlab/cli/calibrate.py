@@ -5,8 +5,7 @@ from typing import TYPE_CHECKING
 
 import click
 
-from ctestlab.cli._conditions import first_language_option, length_option
-from ctestlab.cli._options import compute_options, cuts_option
+from ctestlab.cli._options import compute_options, cuts_option, first_language_option, length_option
 from ctestlab.cli._reading import reading_options, study_argument
 
 if TYPE_CHECKING:

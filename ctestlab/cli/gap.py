@@ -6,9 +6,15 @@ from typing import TYPE_CHECKING, Any
 
 import click
 
-from ctestlab.cli._conditions import ability_option, first_language_option, given
 from ctestlab.cli._layout import layout_options
-from ctestlab.cli._options import compute_options, passages_argument, table_option
+from ctestlab.cli._options import (
+    ability_option,
+    compute_options,
+    first_language_option,
+    given,
+    passages_argument,
+    table_option,
+)
 from ctestlab.cli._reading import passage_options
 
 if TYPE_CHECKING:

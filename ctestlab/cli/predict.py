@@ -5,8 +5,15 @@ from typing import TYPE_CHECKING
 
 import click
 
-from ctestlab.cli._conditions import ability_option, first_language_option, given, length_option
-from ctestlab.cli._options import compute_options, passages_argument, table_option
+from ctestlab.cli._options import (
+    ability_option,
+    compute_options,
+    first_language_option,
+    given,
+    length_option,
+    passages_argument,
+    table_option,
+)
 from ctestlab.cli._reading import passage_options
 
 if TYPE_CHECKING:

@@ -3,7 +3,7 @@ import pytest
 
 from ctestlab.experiments.gaps import data
 from ctestlab.experiments.gaps.data import in_each, labelled_gaps, load_gap_study
-from ctestlab.experiments.gaps.teachers import teachers_guesses
+from ctestlab.experiments.gaps.measures import teachers_guesses
 from ctestlab.study.model import Study, describe_passages, describe_people, mark_answers
 from features.passages import parse_passage
 
