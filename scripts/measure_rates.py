@@ -80,20 +80,18 @@ class Treebank:
         return interval(*score, digits=3 if len(names) > 1 else 2)
 
 
-def basic_table(treebank: Treebank) -> str:
-    simple = one_line_counts(treebank.texts)
-    groups = {f"`{name}`": [name] for name in BASIC} | {"**mean**": list(BASIC)}
-    table = pd.DataFrame(
-        {
-            "feature": label,
-            "held-out half": treebank.f1(treebank.ours, names, held_out=True),
-            "one-line rules, same half": treebank.f1(simple, names, held_out=True),
-        }
-        for label, names in groups.items()
+def basic_summary(treebank: Treebank) -> str:
+    ours, simple = (
+        treebank.f1(counts, list(BASIC), held_out=True)
+        for counts in (treebank.ours, one_line_counts(treebank.texts))
     )
     held_out = (treebank.sentences["half"] == "held out").sum()
-    size = f"Of the {len(treebank.texts):,} sentences, {held_out:,} are in the held-out half."
-    return f"{size}\n\n{markdown(table)}"
+    names = ", ".join(f"`{name}`" for name in BASIC)
+    return (
+        f"Of the {len(treebank.texts):,} sentences, {held_out:,} are in the held-out half. There "
+        f"the nine basic features ({names}) have a mean F1 of {ours}, and the baseline has "
+        f"{simple}."
+    )
 
 
 def parser_table(treebank: Treebank) -> str:
@@ -166,22 +164,13 @@ def feature_table(treebank: Treebank) -> str:
     return markdown(pd.DataFrame(rows).fillna("–"))
 
 
-def pybiber_table(treebank: Treebank) -> str:
+def pybiber_summary(treebank: Treebank) -> str:
     texts = list(load_onestop()["text"].map(cut_to_length))
     theirs = pybiber_counts(texts, english())
     ours = count_features(texts)[theirs.columns]
     agreement = pd.Series(count_f1(theirs.to_numpy(), ours.to_numpy()), theirs.columns)
     large = agreement[(agreement < LARGE_BELOW) & ((ours + theirs).sum() >= FEWEST_MATCHES)]
-    table = pd.DataFrame(
-        {
-            "feature": f"`{name}`",
-            "F1": f"{score:.2f}",
-            "ours": f"{ours[name].sum():,}",
-            "pybiber": f"{theirs[name].sum():,}",
-            "why": WHY[name],
-        }
-        for name, score in large.sort_values().items()
-    )
+    reasons = [f"- `{name}`, {f1:.2f}: {WHY[name]}" for name, f1 in large.sort_values().items()]
     basic, on_treebank = (
         [n for n in BASIC if n in theirs],
         pybiber_counts(treebank.texts, english()),
@@ -192,10 +181,10 @@ def pybiber_table(treebank: Treebank) -> str:
         f"{agreement.median():.2f}, and {(agreement >= 0.9).sum()} reach 0.90. On the {len(basic)} "
         "basic features that pybiber has, its mean F1 against the treebank is "
         f"{treebank.f1(on_treebank, basic)}, and ours is {treebank.f1(treebank.ours, basic)}. "
-        f"The table has every feature under {LARGE_BELOW:.2f} that the two tools together "
-        f"matched {FEWEST_MATCHES} times or more."
+        f"These features have an F1 under {LARGE_BELOW:.2f} between the tools, on "
+        f"{FEWEST_MATCHES} matches or more:"
     )
-    return f"{summary}\n\n{markdown(table)}"
+    return "\n".join([summary, "", *reasons])
 
 
 def markdown(table: pd.DataFrame) -> str:
@@ -205,7 +194,7 @@ def markdown(table: pd.DataFrame) -> str:
 
 def main() -> None:
     treebank = Treebank()
-    tables = (basic_table, feature_table, pybiber_table, biber_table, parser_table)
+    tables = (basic_summary, feature_table, pybiber_summary, biber_table, parser_table)
     writers = {write.__name__: write for write in tables}
     for name in sys.argv[1:] or writers:
         opening = f"<!-- {name}: written by scripts/measure_rates.py -->"
