@@ -36,7 +36,7 @@ if TYPE_CHECKING:
 )
 @click.option("--list-parameters", is_flag=True, help="List the notebooks' parameters and stop.")
 @click.option(
-    "--jobs", type=click.IntRange(min=1), help="Chapters to run at once [default: a core each, up to four]."
+    "--jobs", type=click.IntRange(min=1), help="Chapters at once [default: a core each, up to 4]."
 )
 @compute_options
 @click.option("--strict", is_flag=True, help="Fail on a warning, such as a broken reference.")
