@@ -56,7 +56,7 @@ def missing_letters(word: Word) -> float:
     return math.log2(max(1, len(word.ending)))
 
 
-@term("word", 1.2, -1.9, "the letters shown spell a word", "the letters shown spell no word")
+@term("word", 1.2, -1.9, "a familiar beginning", "a beginning that tells little")
 def prefix_as_word(word: Word) -> float:
     """The prefix's own Zipf if it has three letters or more, else 0."""
     return lexicon.zipf(word.prefix, word.language) if len(word.prefix) > 2 else 0
