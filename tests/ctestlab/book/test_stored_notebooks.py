@@ -88,6 +88,24 @@ def words_and_numbers(notebook):
     return re.sub(r"Made with ctestlab \S+", "", "\n".join(texts)).splitlines()
 
 
+def agree(line, stored):
+    """The words are the same. A number on the edge of rounding may fall to either side."""
+    number = re.compile(r"(−?\d+\.\d+|\d+(?=%))")
+    ours, theirs = number.split(line), number.split(stored)
+    return ours[::2] == theirs[::2] and all(
+        abs(float(a.replace("−", "-")) - float(b.replace("−", "-")))
+        < 1.5 * 10 ** -len(b.partition(".")[2])
+        for a, b in zip(ours[1::2], theirs[1::2], strict=True)
+    )
+
+
+def test_only_a_last_digit_may_differ_and_only_by_one():
+    stored = "r is 0.50 [0.00, 0.80], in 12% of 40"
+    assert agree("r is 0.51 [−0.01, 0.80], in 13% of 40", stored)
+    for old, new in [("0.50", "0.52"), ("0.80", "−0.80"), ("12%", "14%"), ("40", "41"), ("r", "p")]:
+        assert not agree(stored.replace(old, new), stored)
+
+
 @pytest.mark.parametrize("name", NAMES)
 def test_the_built_book_shows_what_is_stored(name):
     """This is nbval's comparison, for CI, which has executed each chapter once already."""
@@ -95,7 +113,8 @@ def test_the_built_book_shows_what_is_stored(name):
         pytest.skip("CTESTLAB_BUILT_BOOK names no sample book; nbval makes the same comparison")
     built = nbformat.read(Path(site, "notebooks", f"{name}.ipynb"), as_version=4)
     assert faults(built) == []
-    assert words_and_numbers(built) == words_and_numbers(read_chapter(name))
+    lines = zip(words_and_numbers(built), words_and_numbers(read_chapter(name)), strict=True)
+    assert [pair for pair in lines if not agree(*pair)] == []
 
 
 def test_the_citation_names_this_version():
