@@ -203,7 +203,9 @@ def test_an_inclusive_form_is_one_word():
     ]
 
 
-@pytest.mark.parametrize("case", pd.read_csv(TEXTS).itertuples(), ids=lambda case: case.passage_id)
+@pytest.mark.parametrize(
+    "case", list(pd.read_csv(TEXTS).itertuples()), ids=lambda case: case.passage_id
+)
 def test_texts_as_people_write_them(case):
     if case.rule == "language":
         assert detect_language(case.text).code == case.value
