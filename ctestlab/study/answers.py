@@ -8,6 +8,7 @@ from ctestlab.errors import InputError
 from ctestlab.study import exports, limits
 from ctestlab.study.findings import PEOPLE_NAMED, Findings, counted, listed, quoted
 from ctestlab.study.headings import loosely, split_gap_heading
+from ctestlab.study.identities import identify
 from ctestlab.study.long import given_entries, long_entries, repeated, require_ids
 from ctestlab.study.marking import NO_PASSAGES, scored
 from ctestlab.study.matching import Matcher
@@ -16,7 +17,6 @@ from ctestlab.study.options import ReadOptions
 from ctestlab.study.passages import PassageSet
 from ctestlab.study.people import (
     PROPERTIES,
-    identify,
     kept_beside_answers,
     kept_columns,
     properties_beside_answers,

@@ -13,8 +13,8 @@ from ctestlab.errors import InputError
 from ctestlab.study import values
 from ctestlab.study.findings import Findings, counted, has_address, quoted, rows_named
 from ctestlab.study.headings import folded, split_gap_heading
+from ctestlab.study.identities import Identities
 from ctestlab.study.options import ReadOptions
-from ctestlab.study.people import Identities
 from ctestlab.study.table import Table, each, recode
 
 # All spelt as `folded` leaves them.

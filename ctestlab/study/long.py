@@ -8,10 +8,11 @@ import pandas as pd
 from ctestlab.errors import InputError
 from ctestlab.study import blanks
 from ctestlab.study.findings import Findings, counted, listed, quoted, rows_named
+from ctestlab.study.identities import Identities, ids_in
 from ctestlab.study.marking import are_marks
 from ctestlab.study.matching import Matcher, Tally, is_typed
 from ctestlab.study.options import ReadOptions
-from ctestlab.study.people import Identities, ids_in, kept_columns
+from ctestlab.study.people import kept_columns
 from ctestlab.study.table import Table, each, is_filled, recode
 from ctestlab.study.values import is_unknown, tidy_id, whole_number
 
